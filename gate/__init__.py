@@ -1,0 +1,1 @@
+"""Golden Gate: a regression gate for LLM products."""

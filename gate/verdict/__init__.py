@@ -1,0 +1,1 @@
+"""Pure functions: statistics, what to draw next, and the ruling."""
