@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Change = Literal["regressed", "improved", "unchanged", "flaky", "drifted", "new", "removed", "error"]
+Change = Literal[
+    "regressed", "improved", "unchanged", "flaky", "drifted", "new", "removed", "error"
+]
 
 Source = Literal["live", "exact", "reused"]
 """`live` runs are noisy. An `exact` run (replayed, graded by code) would come out the same every

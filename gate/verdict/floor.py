@@ -1,0 +1,108 @@
+"""One category: is it really under `min_pass_rate`?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil, log
+
+from gate.verdict.cases import standing
+from gate.verdict.evidence import Evidence, Rules, Tally
+from gate.verdict.plan import DEEPEST, Order, category_level, category_looks
+from gate.verdict.statistics import ROUNDING, binomial, is_mixed, normal_tail, rate, tally
+
+LOOKS = 3
+GO_ON = 0.3
+
+
+@dataclass(slots=True)
+class Floor:
+    """The floor in cases' worth of passing, less what the cases without noise supply."""
+
+    needed: float
+    live: list[Evidence] = field(default_factory=list)
+    reused: list[Tally] = field(default_factory=list)
+    """Reused cases whose baseline runs were mixed."""
+
+    def tallies(self, runs: int | None = None) -> list[Tally]:
+        return [tally(case.new[:runs]) for case in self.live] + self.reused
+
+
+def lay_floor(cases: Sequence[Evidence], unjudged: set[str], min_pass_rate: float) -> Floor:
+    counted = [case for case in cases if not case.accepted]
+    floor = Floor(needed=min_pass_rate * len(counted))
+    for case in counted:
+        if case.id in unjudged:
+            floor.needed -= 1  # it might have passed
+        elif case.source == "live":
+            floor.live.append(case)
+        elif is_mixed(standing(case)):
+            floor.reused.append(standing(case))
+        else:
+            floor.needed -= rate(standing(case))
+    return floor
+
+
+def chance_of_shortfall(floor: Floor, runs: int | None = None) -> float:
+    """The chance of a rate this low, if the category is exactly on its floor."""
+    tallies = floor.tallies(runs)
+    short = floor.needed - sum(map(rate, tallies))
+    if short <= ROUNDING:
+        return 1.0
+    if not tallies:
+        return 0.0
+    # The noise seen within cases, plus that of the missing passes, were they merely unlucky.
+    noise = sum(rate(t) * (1 - rate(t)) / (t.runs - 1) if t.runs > 1 else 0.25 for t in tallies)
+    fewest = min(t.runs for t in tallies)
+    chance = normal_tail(short, noise + short / fewest)
+    if any(t.runs != fewest for t in tallies):
+        return chance
+    # No mix of cases with this mean is noisier than one coin tossed for them all.
+    total = Tally(fewest * len(tallies), sum(t.passes for t in tallies))
+    return min(chance, binomial(total, floor.needed / len(tallies)))
+
+
+def looks_steady_and_short(floor: Floor) -> bool:
+    """It is under its floor, and no run has contradicted another."""
+    tallies = floor.tallies()
+    noisy = any(map(is_mixed, tallies)) or any(c.before and is_mixed(c.before) for c in floor.live)
+    return not noisy and floor.needed - sum(map(rate, tallies)) > ROUNDING
+
+
+def investigate_floor(floor: Floor, size: int, rules: Rules, order: Order) -> bool | None:
+    """The answer after one run or more of each live case, or None once more have been ordered."""
+    level = category_level(rules) / LOOKS
+    if not floor.live:
+        return chance_of_shortfall(floor) <= level
+    hopeless = _failures_alone_break_it(floor, level, order)
+    if hopeless is not False:
+        return hopeless
+    if floor.needed - sum(map(rate, floor.tallies())) <= ROUNDING and not _ordered_deeper(
+        floor, size
+    ):
+        return False
+    for runs in category_looks(size):
+        if order.any_lacks(floor.live, runs):
+            return None
+        chance = chance_of_shortfall(floor, runs)
+        if chance <= level or chance > GO_ON:
+            return chance <= level
+    return False
+
+
+def _ordered_deeper(floor: Floor, size: int) -> bool:
+    return all(len(case.new) >= category_looks(size)[0] for case in floor.live)
+
+
+def _failures_alone_break_it(floor: Floor, level: float, order: Order) -> bool | None:
+    """Grant every other case a perfect score, and run again only those that failed at first."""
+    failing = [case for case in floor.live if not case.new[0]]
+    needed = floor.needed - (len(floor.live) - len(failing)) - len(floor.reused)
+    if needed <= ROUNDING:
+        return False
+    if not failing:
+        return True
+    again = min(DEEPEST - 1, ceil(-log(max(level, 1e-300)) / needed))
+    if order.any_lacks(failing, 1 + again):
+        return None
+    passes = sum(sum(case.new[1 : 1 + again]) for case in failing)
+    fresh = Tally(again * len(failing), passes)
+    return passes == 0 or binomial(fresh, needed / len(failing)) <= level
