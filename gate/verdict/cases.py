@@ -1,21 +1,21 @@
 """One case: did it break, and if so, was it the change or the provider?"""
 
 from functools import lru_cache
-from math import ceil, log2
 from typing import NamedTuple
 
 from gate.verdict.evidence import Change, Evidence, Rules, Tally
-from gate.verdict.plan import DEEPEST, SIDE_LEVEL, Order, case_level
-from gate.verdict.statistics import binomial, fisher, is_mixed, pooled, rate, tally
+from gate.verdict.plan import DEEPEST, SIDE_LEVEL, Order
+from gate.verdict.statistics import fisher, is_mixed, pooled, rate, tally
 
 MOSTLY = 0.75
-"""A case that passed this share of its baseline runs is a suspect for as long as it never passes."""
+"""A case that passed this share of its baseline runs is a suspect until it passes once."""
 RECHECK = 4
 """Runs that weed out a chance result before more is spent on it."""
 LOOKS = (1, 3, 6)
 """A suspect is tested at these multiples of the runs that would prove a complete break."""
 STILL_SUSPECT = (0.3, 0.4)
 """The share of runs it must have failed to go on to the second and the third look."""
+GO_ON = 0.1
 DRIFT_LEVEL = 0.001
 
 
@@ -53,23 +53,27 @@ def describe(case: Evidence) -> Finding:
     return REGRESSED if passed else Finding("improved")
 
 
-def weigh(case: Evidence, rules: Rules) -> Finding:
+def weigh(case: Evidence, level: float, rules: Rules) -> Finding:
     """The finding on the runs there are, in whatever order, when no more can be had."""
     if case.before is None or case.source != "live":
         return describe(case)
-    now, old, level = tally(case.new), tally(case.old), case_level(rules)
+    now, old = tally(case.new), tally(case.old)
     if case.resendable and old.runs:
         if _worse_than_old(case.before, now, old, level):
             return REGRESSED
         if _old_fell_too(case.before, now, old):
             return Finding("drifted", broke=rules.fresh and fisher(case.before, now) <= level)
+        if is_mixed(old) and not rules.fresh:
+            return FLAKY
     if fisher(case.before, now) <= level:
         return REGRESSED
     plain = describe(case)
     return UNPROVEN if plain.broke else plain
 
 
-def investigate(case: Evidence, first: int, rules: Rules, order: Order) -> Finding | None:
+def investigate(
+    case: Evidence, first: int, level: float, rules: Rules, order: Order
+) -> Finding | None:
     """The finding on a live case after its `first` runs, or None once more have been ordered."""
     before = case.before
     if before is None:
@@ -84,31 +88,35 @@ def investigate(case: Evidence, first: int, rules: Rules, order: Order) -> Findi
             return None
         if any(case.new[:RECHECK]):
             return FLAKY
-    level = case_level(rules) / len(LOOKS)
+    level /= len(LOOKS)
     if not case.resendable:
-        return _against_baseline(case, before, level, order)
+        return _against_baseline(case, before, first, level, order)
     if not rules.fresh:
         return _side_by_side(case, before, first, level, order)
     blame = _side_by_side(case, before, first, level / 2, order)
     if blame is None or blame.broke:
         return blame
-    fall = _against_baseline(case, before, level / 2, order)
+    fall = _against_baseline(case, before, first, level / 2, order)
     return fall._replace(change="drifted") if fall and fall.broke and blame == DRIFTED else fall
 
 
-def _against_baseline(case: Evidence, before: Tally, level: float, order: Order) -> Finding | None:
+def _against_baseline(
+    case: Evidence, before: Tally, first: int, level: float, order: Order
+) -> Finding | None:
     depth = _depth(before, level, both_sides=False)
-    for runs in _looks(depth):
+    passes = sum(case.new[:first])
+    triage = [2 * RECHECK] if depth > 4 * RECHECK else []
+    for runs in triage + _looks(depth):
+        if passes and fisher(before, Tally(DEEPEST, passes)) > level:
+            return FLAKY  # not even the deepest look could prove a fall
         if order.lacks(case, runs):
             return None
         now = tally(case.new[:runs])
         if fisher(before, now) <= level:
             return REGRESSED
-        if fisher(before, Tally(DEEPEST, now.passes * DEEPEST // runs // 2)) > level:
-            break  # even at half this pass rate, the deepest look would prove nothing
+        passes = max(now.passes, now.passes * DEEPEST // runs // 2)  # at half its rate so far
     # A baseline of a run or two can prove nothing, yet a case that never passes must not get by.
-    never_passes = depth == DEEPEST and not any(case.new[:DEEPEST])
-    return UNPROVEN if never_passes and not is_mixed(before) else FLAKY
+    return FLAKY if passes or is_mixed(before) else UNPROVEN
 
 
 def _side_by_side(
@@ -125,7 +133,8 @@ def _side_by_side(
             return REGRESSED
         if old.runs and _old_fell_too(before, now, old):
             return DRIFTED
-        if 1 - rate(now) < enough:
+        like_old = old.runs > 0 and fisher(pooled(before, old), now) > GO_ON
+        if now.passes and (like_old or 1 - rate(now) < enough):
             break
     return FLAKY
 
@@ -136,7 +145,7 @@ def _worse_than_old(before: Tally, now: Tally, old: Tally, level: float) -> bool
 
 def _old_fell_too(before: Tally, now: Tally, old: Tally) -> bool:
     """Drift excuses a failure, so it needs proof of its own: doubt is not enough."""
-    fell = fisher(before, old) <= DRIFT_LEVEL or (old.passes == 0 and old.runs >= DEEPEST // 2)
+    fell = fisher(before, old) <= DRIFT_LEVEL or (old.passes == 0 and old.runs >= 3 * RECHECK)
     return fell and old.passes * now.runs <= (now.passes + 1) * old.runs and fisher(old, now) >= 0.5
 
 
@@ -155,23 +164,3 @@ def _depth(before: Tally, level: float, both_sides: bool) -> int:
 
 def _looks(depth: int) -> list[int]:
     return sorted({*(min(DEEPEST, depth * step) for step in LOOKS[:-1]), DEEPEST})
-
-
-def must_pass(case: Evidence) -> bool:
-    """A critical case that the base did not hold to that has no earlier failure to excuse it."""
-    return case.critical and not case.accepted and (case.before is None or not case.was_critical)
-
-
-def really_fails(case: Evidence, rules: Rules) -> bool:
-    """It never passes, or is shown to fail more often than not."""
-    now = standing(case)
-    return now.passes == 0 or binomial(now, 0.5) <= rules.false_alarm_rate / 2
-
-
-def order_proof_of_failure(case: Evidence, first: int, rules: Rules, order: Order) -> None:
-    """Run a failing case often enough for `really_fails` not to be bad luck."""
-    depth = min(DEEPEST, max(first, ceil(log2(2 / max(rules.false_alarm_rate, 1e-12)))))
-    if all(case.new[:first]) or order.lacks(case, depth):
-        return
-    if 0 < sum(case.new[:depth]) <= depth / 2:
-        order.lacks(case, DEEPEST)

@@ -23,10 +23,11 @@ from gate.verdict.statistics import (
 Fall = Literal["held", "dropped", "drifted"]
 
 LOOK_SHARES = (0.2, 0.8)
-SLIP_SCREEN = 0.19
-RATE_SCREEN = 0.03
-GO_ON = 0.15
-"""The screens and this only decide where to stop looking, so they cannot cause a false alarm."""
+SCREENS = ((0.03, 0.19), (0.005, 0.03))
+"""How odd the rate, or else the slips, must be to go on to each look. Screens only decide where to
+stop looking, so they cannot cause a false alarm."""
+GO_ON = 0.05
+DRIFT_LEVEL = 0.01
 MODERATE_DROP = 0.15
 
 
@@ -36,6 +37,8 @@ class Books:
 
     allowed: float
     """What may still be lost, once the known losses and gains are counted."""
+    passing: float
+    """In the baseline."""
     drift: float = 0.0
     gained: float = 0.0
     """By live cases that went from never passing to always. They are among `open` too."""
@@ -46,10 +49,13 @@ class Books:
         now = (tally(case.new[:runs]) for case in self.open)
         return list(zip(self.before, now, strict=True))
 
+    def old(self, runs: int | None = None) -> list[Tally]:
+        return [tally(case.old[:runs] if case.resendable else []) for case in self.open]
+
 
 def keep_books(cases: Sequence[Evidence], findings: Mapping[str, Finding], rules: Rules) -> Books:
     compared = [(case, case.before) for case in cases if case.before and not case.accepted]
-    books = Books(allowed=rules.max_drop * len(compared))
+    books = Books(rules.max_drop * len(compared), sum(rate(before) for _, before in compared))
     for case, before in compared:
         finding = findings[case.id]
         if finding.change == "error" or case.source == "reused":
@@ -67,61 +73,58 @@ def keep_books(cases: Sequence[Evidence], findings: Mapping[str, Finding], rules
 
 def weigh_fall(books: Books, rules: Rules) -> Fall:
     """The answer on the runs there are."""
-    pairs, level = books.pairs(), category_level(rules)
+    pairs = books.pairs()
     if _known_to_have_dropped(books, pairs):
         return "dropped"
-    if stratified(pairs, books.allowed) > level:
+    if stratified(pairs, books.allowed) > category_level(rules):
         return _no_drop(books)
-    old = [tally(case.old) for case in books.open]
-    return _blame(books, pairs, old, rules) if _resendable(books) else "dropped"
+    return "dropped" if rules.fresh else _blame(books, pairs, books.old())
 
 
 def investigate_fall(
-    books: Books, first: list[int], size: int, rules: Rules, order: Order
+    books: Books, first: Mapping[str, int], size: int, rules: Rules, order: Order
 ) -> Fall | None:
     """The answer after each open case's `first` runs, or None once more have been ordered."""
-    seen = (tally(case.new[:runs]) for case, runs in zip(books.open, first, strict=True))
+    seen = (tally(case.new[: first[case.id]]) for case in books.open)
     pairs = list(zip(books.before, seen, strict=True))
     if _known_to_have_dropped(books, pairs):
         return "dropped"
-    if not _in_doubt(pairs, books.allowed):
-        return _no_drop(books)
-    both_sides = _resendable(books)
-    early, last = category_looks(size)
-    early_level, last_level = (category_level(rules) * share for share in LOOK_SHARES)
-
-    if order.any_lacks(books.open, early):
-        return None
-    pairs = books.pairs(early)
-    chance = stratified(pairs, books.allowed)
-    if chance > GO_ON and not _known_to_have_dropped(books, pairs):
-        return _no_drop(books)
-    fell = chance <= early_level or _known_to_have_dropped(books, pairs)
-    if fell and not both_sides:
-        return "dropped"
-    if fell:
-        if order.any_lacks(books.open, early, early):
+    resendable = [case for case in books.open if case.resendable]
+    compared: list[Evidence] = []
+    for runs, screen, share in zip(category_looks(size), SCREENS, LOOK_SHARES, strict=True):
+        if not _in_doubt(pairs, books.allowed, *screen):
+            break
+        if order.any_lacks(books.open, runs) | order.any_lacks(compared, runs, runs):
             return None
-        if _worse_than(_old(books, early), pairs, books.allowed) <= SIDE_LEVEL:
+        pairs, level = books.pairs(runs), category_level(rules) * share
+        chance = stratified(pairs, books.allowed)
+        fell = chance <= level
+        if _known_to_have_dropped(books, pairs) or (fell and (rules.fresh or not resendable)):
             return "dropped"
-
-    if order.any_lacks(books.open, last, last if both_sides else 0):
-        return None
-    pairs = books.pairs(last)
-    if not both_sides:
-        return "dropped" if stratified(pairs, books.allowed) <= last_level else _no_drop(books)
-    old = _old(books, last)
-    if fell or stratified(pairs, books.allowed) <= last_level / 2:
-        return _blame(books, pairs, old, rules)
-    reference = list(map(pooled, books.before, old))
-    proven = _worse_than(reference, pairs, books.allowed) <= last_level / 2
-    if proven and _worse_than(old, pairs, books.allowed) <= SIDE_LEVEL:
-        return "dropped"
+        last = share == LOOK_SHARES[-1]
+        if resendable and (fell or (last and chance <= GO_ON)):
+            compared = resendable
+            if order.any_lacks(compared, runs, runs):
+                return None
+            if (fall := _side_by_side(books, pairs, books.old(runs), level / 2, last)) != "held":
+                return fall
     return _no_drop(books)
 
 
+def _side_by_side(
+    books: Books, pairs: list[Pair], old: list[Tally], level: float, last: bool
+) -> Fall:
+    """The old request's fresh runs deepen the baseline, and say whose fault a fall is."""
+    fell = stratified(pairs, books.allowed) <= level
+    if _worse_than_old(books, pairs, old):
+        deeper = [(pooled(was, runs), now) for (was, now), runs in zip(pairs, old, strict=True)]
+        if fell or stratified(deeper, books.allowed) <= level:
+            return "dropped"
+    return _blame(books, pairs, old) if fell and last else "held"
+
+
 def _known_to_have_dropped(books: Books, pairs: list[Pair]) -> bool:
-    """Cases that are known to have broken use up the allowance, and the rest do not make it good."""
+    """Cases known to have broken use up the allowance, and the rest do not make it good."""
     return books.allowed + books.gained < -ROUNDING and loss(pairs) > books.allowed + ROUNDING
 
 
@@ -129,34 +132,25 @@ def _no_drop(books: Books) -> Fall:
     return "drifted" if books.drift > max(0.0, books.allowed + books.gained) + ROUNDING else "held"
 
 
-def _resendable(books: Books) -> bool:
-    return all(case.resendable for case in books.open)
+def _worse_than_old(books: Books, pairs: list[Pair], old: list[Tally]) -> bool:
+    """The baseline stands in for a case whose old request cannot be sent."""
+    sides = [(runs if runs.runs else was, now) for (was, now), runs in zip(pairs, old, strict=True)]
+    return stratified(sides, books.allowed) <= SIDE_LEVEL
 
 
-def _old(books: Books, runs: int) -> list[Tally]:
-    return [tally(case.old[:runs]) for case in books.open]
-
-
-def _worse_than(reference: list[Tally], pairs: list[Pair], allowed: float) -> float:
-    return stratified([(ref, now) for ref, (_, now) in zip(reference, pairs, strict=True)], allowed)
-
-
-def _blame(books: Books, pairs: list[Pair], old: list[Tally], rules: Rules) -> Fall:
+def _blame(books: Books, pairs: list[Pair], old: list[Tally]) -> Fall:
     """A proven fall is the change's, unless the old request is proven to have fallen as well."""
-    if rules.fresh or not all(runs.runs for runs in old):
-        return "dropped"
-    if _worse_than(old, pairs, books.allowed) <= SIDE_LEVEL:
-        return "dropped"
-    old_fell = stratified(list(zip(books.before, old, strict=True))) <= SIDE_LEVEL
-    return "drifted" if old_fell else "dropped"
+    then_and_now = [(was, runs) for was, runs in zip(books.before, old, strict=True) if runs.runs]
+    old_fell = stratified(then_and_now) <= DRIFT_LEVEL
+    return "drifted" if old_fell and not _worse_than_old(books, pairs, old) else "dropped"
 
 
-def _in_doubt(pairs: list[Pair], allowed: float) -> bool:
-    """Whether a category's first runs are odd enough to pay for more."""
+def _in_doubt(pairs: list[Pair], allowed: float, by_rate: float, by_slips: float) -> bool:
+    """Whether a category's runs so far are odd enough to pay for more."""
     excess = loss(pairs) - allowed
-    if normal_tail(excess, sum(map(_variance, pairs))) <= RATE_SCREEN:
+    if normal_tail(excess, sum(map(_variance, pairs))) <= by_rate:
         return True
-    return (allowed <= ROUNDING or excess > 0) and _slips(pairs) <= SLIP_SCREEN
+    return (allowed <= ROUNDING or excess > 0) and _slips(pairs) <= by_slips
 
 
 def _variance(pair: Pair) -> float:
@@ -181,11 +175,10 @@ def _slips(pairs: list[Pair]) -> float:
 
 def too_small(books: Books, runs: int, rules: Rules) -> bool:
     """Whether a moderate drop would most likely be lost in the noise of so many runs per case."""
-    passing = sum(map(rate, books.before))
-    if not passing:
-        return False
     variance = 0.0
     for before in books.before:
         midway = rate(before) * (1 - MODERATE_DROP / 2)
         variance += midway * (1 - midway) * (1 / before.runs + 1 / runs)
-    return normal_tail(MODERATE_DROP * passing, variance) > category_level(rules)
+    return variance > 0 and normal_tail(MODERATE_DROP * books.passing, variance) > category_level(
+        rules
+    )

@@ -1,6 +1,6 @@
 """One category: is it really under `min_pass_rate`?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil, log
 
@@ -60,24 +60,23 @@ def chance_of_shortfall(floor: Floor, runs: int | None = None) -> float:
     return min(chance, binomial(total, floor.needed / len(tallies)))
 
 
-def looks_steady_and_short(floor: Floor) -> bool:
-    """It is under its floor, and no run has contradicted another."""
-    tallies = floor.tallies()
-    noisy = any(map(is_mixed, tallies)) or any(c.before and is_mixed(c.before) for c in floor.live)
-    return not noisy and floor.needed - sum(map(rate, tallies)) > ROUNDING
+def short_if_steady(floor: Floor) -> bool:
+    """It is under its floor unless a case that never passed sometimes does."""
+    return floor.needed - sum(runs.passes > 0 for runs in floor.tallies()) > ROUNDING
 
 
-def investigate_floor(floor: Floor, size: int, rules: Rules, order: Order) -> bool | None:
-    """The answer after one run or more of each live case, or None once more have been ordered."""
+def investigate_floor(
+    floor: Floor, first: Mapping[str, int], size: int, rules: Rules, order: Order
+) -> bool | None:
+    """The answer after each live case's `first` runs, or None once more have been ordered."""
     level = category_level(rules) / LOOKS
     if not floor.live:
-        return chance_of_shortfall(floor) <= level
+        return short_if_steady(floor) or chance_of_shortfall(floor) <= level
     hopeless = _failures_alone_break_it(floor, level, order)
     if hopeless is not False:
         return hopeless
-    if floor.needed - sum(map(rate, floor.tallies())) <= ROUNDING and not _ordered_deeper(
-        floor, size
-    ):
+    seen = [tally(case.new[: first[case.id]]) for case in floor.live] + floor.reused
+    if floor.needed - sum(map(rate, seen)) <= ROUNDING:
         return False
     for runs in category_looks(size):
         if order.any_lacks(floor.live, runs):
@@ -86,10 +85,6 @@ def investigate_floor(floor: Floor, size: int, rules: Rules, order: Order) -> bo
         if chance <= level or chance > GO_ON:
             return chance <= level
     return False
-
-
-def _ordered_deeper(floor: Floor, size: int) -> bool:
-    return all(len(case.new) >= category_looks(size)[0] for case in floor.live)
 
 
 def _failures_alone_break_it(floor: Floor, level: float, order: Order) -> bool | None:

@@ -20,15 +20,20 @@ class Paired(NamedTuple):
 
 
 def paired(pairs: Sequence[tuple[Tally, Tally]]) -> Paired:
-    """A two-sided test over cases. More runs sharpen a case's rate but never count as more cases."""
+    """A two-sided test over cases. More runs sharpen a case's rate, but are not more cases."""
     if not pairs:
         return Paired("too_close", 0.0, (-1.0, 1.0), 1.0)
     gaps = [rate(second) - rate(first) for first, second in pairs]
     difference = sum(gaps) / len(gaps)
-    p = _sign_flip([gap for gap in gaps if abs(gap) > ROUNDING])
+    centre, variance = _adjusted(gaps)
+    moved = [gap for gap in gaps if abs(gap) > ROUNDING]
+    # Both tests must agree, so that the words, the interval and p never contradict each other.
+    p = min(1.0, max(_sign_flip(moved), 2 * normal_tail(abs(centre), variance)))
+    half = Z_95 * sqrt(variance)
+    low, high = max(-1.0, min(difference, centre - half)), min(1.0, max(difference, centre + half))
     if p > LEVEL:
-        return Paired("too_close", difference, _interval(gaps), p)
-    return Paired("better" if difference > 0 else "worse", difference, _interval(gaps), p)
+        return Paired("too_close", difference, (min(low, 0.0), max(high, 0.0)), p)
+    return Paired("better" if difference > 0 else "worse", difference, (low, high), p)
 
 
 def _sign_flip(gaps: list[float]) -> float:
@@ -42,9 +47,11 @@ def _sign_flip(gaps: list[float]) -> float:
     return min(1.0, max(approximate, 2 * 0.5 ** len(gaps)))
 
 
-def _interval(gaps: list[float]) -> tuple[float, float]:
-    """Bonett and Price's: one more case each way, so that agreement is not taken for certainty."""
+def _adjusted(gaps: list[float]) -> tuple[float, float]:
+    """The mean gap and its variance, with one more case each way (Bonett and Price).
+
+    Without those, cases that happen to agree would be taken for certainty.
+    """
     cases = len(gaps) + 2
     centre = sum(gaps) / cases
-    half = Z_95 * sqrt(((sum(gap**2 for gap in gaps) + 2) / cases - centre**2) / cases)
-    return max(-1.0, centre - half), min(1.0, centre + half)
+    return centre, ((sum(gap**2 for gap in gaps) + 2) / cases - centre**2) / cases

@@ -8,7 +8,7 @@ DEEPEST = 48
 CASE_SHARE = 0.4
 """The cases' part of `false_alarm_rate`. The categories have the rest."""
 
-SIDE_LEVEL = 0.01
+SIDE_LEVEL = 0.005
 """Once a fall is proven, how sure the old request's runs must be to say whose fault it is."""
 
 
@@ -28,9 +28,14 @@ def category_looks(category_size: int) -> tuple[int, int]:
     return 2 * first, 6 * first
 
 
-def case_level(rules: Rules) -> float:
-    """The chance of a false alarm that one case may use."""
-    return rules.false_alarm_rate * CASE_SHARE / max(1, rules.suite_cases)
+def case_level(rules: Rules, cases: int, unsteady: int) -> float:
+    """The chance of a false alarm that one suspect may use.
+
+    A category's cases pool their shares. One whose runs, before and now, all agree can raise no
+    alarm however they are shuffled, so only the unsteady ones divide the pool (Tarone's method).
+    """
+    share = min(1.0, cases / max(1, rules.suite_cases))
+    return rules.false_alarm_rate * CASE_SHARE * share / max(1, unsteady)
 
 
 def category_level(rules: Rules) -> float:

@@ -2,18 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
-from gate.verdict import drop, floor
+from gate.verdict import critical, drop, floor
 from gate.verdict.cases import (
+    FLAKY,
     Finding,
     describe,
     investigate,
-    must_pass,
-    order_proof_of_failure,
-    really_fails,
     weigh,
 )
 from gate.verdict.evidence import CaseRuling, Draw, Evidence, Rules, Ruling
-from gate.verdict.plan import Order, baseline_runs, category_level, category_looks, first_runs
+from gate.verdict.plan import (
+    Order,
+    baseline_runs,
+    case_level,
+    category_level,
+    category_looks,
+    first_runs,
+)
+from gate.verdict.statistics import is_mixed, pooled, tally
 
 __all__ = ["assess", "baseline_runs", "settle"]
 
@@ -33,24 +39,20 @@ def assess(cases: Sequence[Evidence], rules: Rules) -> list[Draw] | Ruling:
         return settle(cases, rules)
 
     findings = _investigate_cases(cases, first, rules, order)
-    if draws := order.draws:
-        return draws
-
     books = drop.keep_books(cases, findings, rules)
     fall: drop.Fall | None = "held"
     if not rules.accepted:
-        seen = [first[case.id] for case in books.open]
-        fall = drop.investigate_fall(books, seen, len(cases), rules, order)
+        fall = drop.investigate_fall(books, first, len(cases), rules, order)
     below: bool | None = False
-    if limit := _floor(cases, findings, rules):
-        below = floor.investigate_floor(limit, len(cases), rules, order)
-    if fall is None or below is None:
-        return order.draws
+    if limit := _floor(cases, rules):
+        below = floor.investigate_floor(limit, first, len(cases), rules, order)
+    if draws := order.draws:
+        return draws
     return Ruling(
         cases=_case_rulings(cases, findings, rules),
         shown_runs=min((len(case.new) for case in drawn if case.source == "live"), default=1),
         dropped=fall == "dropped",
-        below_floor=below,
+        below_floor=bool(below),
         drifted=fall == "drifted",
         too_small=drop.too_small(books, category_looks(len(cases))[-1], rules),
         unconfirmed=_unproven(cases, findings, rules),
@@ -59,13 +61,14 @@ def assess(cases: Sequence[Evidence], rules: Rules) -> list[Draw] | Ruling:
 
 def settle(cases: Sequence[Evidence], rules: Rules) -> Ruling:
     """The ruling on whatever runs there are. Only their counts matter, not their order."""
-    findings = {case.id: weigh(case, rules) if _judged(case) else ERROR for case in cases}
+    level = _case_level(cases, {}, rules)
+    findings = {case.id: weigh(case, level, rules) if _judged(case) else ERROR for case in cases}
     books = drop.keep_books(cases, findings, rules)
     fall = "held" if rules.accepted else drop.weigh_fall(books, rules)
     below = presumed_below = False
-    if limit := _floor(cases, findings, rules):
+    if limit := _floor(cases, rules):
         below = floor.chance_of_shortfall(limit) <= category_level(rules)
-        presumed_below = not below and floor.looks_steady_and_short(limit)
+        presumed_below = not below and floor.short_if_steady(limit)
     runs = max((len(case.new) for case in cases if _judged(case)), default=0) or 1
     return Ruling(
         cases=_case_rulings(cases, findings, rules),
@@ -92,29 +95,46 @@ def _judged(case: Evidence) -> bool:
     return not case.unjudged and bool(case.before if case.source == "reused" else case.new)
 
 
+def _case_level(cases: Sequence[Evidence], first: Mapping[str, int], rules: Rules) -> float:
+    live = [case for case in cases if case.source == "live"]
+    unsteady = sum(
+        is_mixed(pooled(case.before, tally(case.new[: first.get(case.id)])))
+        for case in live
+        if case.before
+    )
+    return case_level(rules, len(live), unsteady)
+
+
 def _investigate_cases(
     cases: Sequence[Evidence], first: Mapping[str, int], rules: Rules, order: Order
 ) -> dict[str, Finding]:
     findings = {}
+    level = _case_level(cases, first, rules)
     for case in cases:
         if not _judged(case):
             findings[case.id] = ERROR
         elif case.source != "live":
             findings[case.id] = describe(case)
         else:
-            if finding := investigate(case, first[case.id], rules, order):
-                findings[case.id] = finding
-            if must_pass(case):
-                order_proof_of_failure(case, first[case.id], rules, order)
+            finding = investigate(case, first[case.id], level, rules, order)
+            findings[case.id] = finding or _meanwhile(case)
+            if critical.must_pass(case):
+                critical.order_proof(case, first[case.id], rules, order)
     return findings
 
 
-def _floor(
-    cases: Sequence[Evidence], findings: Mapping[str, Finding], rules: Rules
-) -> floor.Floor | None:
+def _meanwhile(case: Evidence) -> Finding:
+    """A stand-in while a suspect is run again, so that its category's runs share those rounds.
+
+    One that has never passed is left out: it may explain the category's fall by itself.
+    """
+    return FLAKY if any(case.new) else ERROR
+
+
+def _floor(cases: Sequence[Evidence], rules: Rules) -> floor.Floor | None:
     if rules.min_pass_rate is None:
         return None
-    unjudged = {name for name, finding in findings.items() if finding == ERROR}
+    unjudged = {case.id for case in cases if not _judged(case)}
     return floor.lay_floor(cases, unjudged, rules.min_pass_rate)
 
 
@@ -125,13 +145,24 @@ def _case_rulings(
     for case in cases:
         finding = findings[case.id]
         broke = finding.broke and not case.accepted
-        fails = must_pass(case) and finding != ERROR and really_fails(case, rules)
+        fails = _fails_as_critical(case, rules)
         rulings[case.id] = CaseRuling(
             finding.change, broke and not rules.accepted, (broke and case.critical) or fails
         )
     return rulings
 
 
+def _fails_as_critical(case: Evidence, rules: Rules) -> bool:
+    return critical.must_pass(case) and _judged(case) and critical.really_fails(case, rules)
+
+
 def _unproven(cases: Sequence[Evidence], findings: Mapping[str, Finding], rules: Rules) -> bool:
-    unproven = (case for case in cases if not findings[case.id].proven and not case.accepted)
-    return any(case.critical or not rules.accepted for case in unproven)
+    """Whether any case is held against the change on too few runs to rule out bad luck."""
+    for case in cases:
+        if case.source != "live" or case.accepted:
+            continue
+        if not findings[case.id].proven and (case.critical or not rules.accepted):
+            return True
+        if _fails_as_critical(case, rules) and not critical.proven_to_fail(case, rules):
+            return True
+    return False
