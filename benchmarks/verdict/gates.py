@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
+from unittest.mock import patch
 
 from benchmarks.verdict.worlds import Case
 from gate.verdict.evidence import Evidence, Rules, Ruling, Tally
@@ -96,6 +97,12 @@ def check(
             seen.new += run(case, case.new, draw.new - len(seen.new), random)
             seen.old += run(case, case.old, draw.old - len(seen.old), random)
     return answer, rounds
+
+
+def one_first_run(cases: list[Case], random: Random) -> Outcome:
+    """Ours, had it started with a single run of every case."""
+    with patch("gate.verdict.referee._first_look", lambda *_: 1):
+        return GoldenGate()(cases, random)
 
 
 def any_flip(cases: list[Case], random: Random) -> Outcome:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tabulate import tabulate
 
 from benchmarks.verdict import worlds
-from benchmarks.verdict.gates import Gate, GoldenGate, any_flip, five_points
+from benchmarks.verdict.gates import Gate, GoldenGate, any_flip, five_points, one_first_run
 from benchmarks.verdict.worlds import Change, World, category_times, mixture, one_case, suite
 
 STANDARD = suite(mixture())
@@ -130,6 +130,7 @@ def tables(reruns: Path | None) -> dict[str, list[Row]]:
         "fixed": against(
             {f"`repeats: {n}`": GoldenGate(repeats=n) for n in (1, 3, 5, 10)}, 0, 1, 5, 6
         ),
+        "start": against({"one first run": one_first_run}, 0, 1, 3, 6),
         "baseline": against(depths, 0, 1, 3, 6),
         "small": [
             Row(
@@ -145,7 +146,7 @@ def tables(reruns: Path | None) -> dict[str, list[Row]]:
 
 
 def cell(result: Measure, gate: Gate, rounds: bool) -> str:
-    if not isinstance(gate, GoldenGate) or gate.repeats:
+    if gate in SIMPLE.values() or getattr(gate, "repeats", None):
         return f"{result.blocked:.1%}"
     text = f"{result.blocked:.1%} at {result.calls:.2f}"
     return f"{text}, {result.rounds:.1f} rounds (most {result.most_rounds})" if rounds else text
