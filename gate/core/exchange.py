@@ -1,0 +1,146 @@
+"""A case, the request made of it, and the output that comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import Field
+
+from gate.core.model import Data, Model, Name, Text
+from gate.core.text import as_text
+
+Message = dict[str, Any]
+"""A chat message in OpenAI's form: `role`, `content`, and `tool_calls` or `tool_call_id`."""
+
+Finish = Literal["stop", "truncated", "filtered", "refused"]
+
+FINISH_WORDS: dict[Finish, str] = {
+    "truncated": "cut off at the token limit",
+    "filtered": "stopped by the provider's content filter",
+    "refused": "refused by the model",
+}
+
+
+@dataclass(slots=True)
+class Case:
+    id: str
+    input: Any
+    """Text, template variables, a list of chat messages, or a list of user turns."""
+    category: str = "default"
+    expected: Any = None
+    context: Any = None
+    tags: list[str] = field(default_factory=list)
+    weight: float = 1.0
+    critical: bool = False
+    holdout: bool = False
+    variables: dict[str, Any] = field(default_factory=dict)
+    """Every other field of the case."""
+    file: str = ""
+    line: int = 1
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @property
+    def input_text(self) -> str:
+        """The input as a person, or a judge, would read it."""
+        if not isinstance(self.input, list):
+            return as_text(self.input)
+        return "\n".join(
+            f"user: {turn}" if isinstance(turn, str) else transcript([turn]) for turn in self.input
+        )
+
+
+class Tool(Model):
+    name: Name
+    description: Text = ""
+    parameters: dict[str, Data] = Field(
+        default_factory=lambda: {"type": "object", "properties": {}}
+    )
+    result: Data = None
+    """What a call to it returns. Without one, the call ends the model's turn."""
+
+
+class Prices(Model):
+    """Money per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(default=0, ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
+
+    def cost(self, input_tokens: float, output_tokens: float, cached: float = 0) -> float:
+        cached_price = self.input if self.cached_input is None else self.cached_input
+        paid = (input_tokens - cached) * self.input + cached * cached_price
+        return (paid + output_tokens * self.output) / 1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What a request carries besides its messages. The old request brings its own."""
+
+    model: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
+    prices: Prices | None = None
+
+    def identity(self) -> list[Any]:
+        return [self.model, self.params, [tool.model_dump() for tool in self.tools]]
+
+
+@dataclass(slots=True)
+class Request:
+    case: Case
+    messages: list[Message]
+    settings: Settings
+    turns: tuple[str, ...] = ()
+    """Further user turns, each played after the answer to the one before."""
+    reply_schema: dict[str, Any] | None = None
+    """Asks for structured output, where the target has it."""
+    grader: str | None = None
+    """The name of the grader, when this is a question to the judge."""
+
+    @property
+    def text(self) -> str:
+        """The rendered prompt, for targets that take plain text."""
+        if len(self.messages) == 1:
+            return as_text(self.messages[0].get("content") or "")
+        return transcript(self.messages)
+
+
+def transcript(messages: list[Message]) -> str:
+    return "\n\n".join(
+        f"{message['role']}: {as_text(message.get('content') or message.get('tool_calls') or '')}"
+        for message in messages
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: Any
+    """Parsed JSON, or the raw text where the model's arguments were not JSON."""
+    id: str = ""
+
+
+@dataclass(slots=True)
+class Output:
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish: Finish = "stop"
+    input_tokens: int | None = None
+    """Cached tokens included. None is unknown, which is not zero; so too for cost and latency."""
+    output_tokens: int | None = None
+    cached_tokens: int = 0
+    cost: float | None = None
+    latency: float | None = None
+    """Seconds of the attempt that answered, without waits for a slot or a retry."""
+    history: tuple[Message, ...] = ()
+    """What was said and called between the request and this final answer."""
+
+    @property
+    def shown(self) -> str:
+        """The text and the calls made: what is stored, diffed and labelled."""
+        if not self.tool_calls:
+            return self.text
+        calls = [f"→ {call.name}({as_text(call.arguments)})" for call in self.tool_calls]
+        return "\n".join([*calls, self.text] if self.text else calls)

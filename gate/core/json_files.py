@@ -1,0 +1,95 @@
+"""JSON and JSON Lines, read with the line that each object starts on."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gate.core import limits
+from gate.core.errors import GateError, Problems
+from gate.core.scalars import scalar
+
+Row = tuple[int, Any]
+
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f'the key "{max(found, key=keys.count)}" appears twice in one object')
+    return found
+
+
+def _refuse_constant(word: str) -> None:
+    raise ValueError(f"{word} is not JSON")
+
+
+_AS_TYPED = json.JSONDecoder(
+    parse_float=scalar, parse_constant=_refuse_constant, object_pairs_hook=_unique
+)
+_PLAIN = json.JSONDecoder()
+
+
+def _too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(limits.NESTING + 1):
+        level = [item for item in level if isinstance(item, dict | list)]
+        if not level:
+            return False
+        level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
+    return True
+
+
+def parse_json(text: str, decoder: json.JSONDecoder = _PLAIN) -> Any:
+    """Raises ValueError. Half an emoji, which no file or terminal can hold, becomes `?`."""
+    try:
+        data = decoder.decode(text)
+        if text.count("[") + text.count("{") > limits.NESTING and _too_deep(data):
+            raise RecursionError
+    except RecursionError:
+        raise ValueError(f"nested more than {limits.NESTING} levels deep") from None
+    if _SURROGATE.search(text):
+        try:
+            json.dumps(data, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            return decoder.decode(error.object.encode(errors="replace").decode())
+    return data
+
+
+def read_json(text: str, file: str, first_line: int = 1) -> Any:
+    try:
+        return parse_json(text, _AS_TYPED)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise GateError(
+            f"{file}:{line}: not valid JSON: {error.msg} (column {error.colno})"
+        ) from None
+    except ValueError as error:
+        raise GateError(f"{file}:{first_line}: not valid JSON: {error}") from None
+
+
+def item_lines(text: str, start: int) -> Iterator[int]:
+    """The line of each item of the valid JSON array that opens at `start`."""
+    line, counted, position = 1, 0, start + 1
+    while True:
+        gap = _BETWEEN_ITEMS.match(text, position)
+        position = gap.end() if gap else position
+        if text[position] == "]":
+            return
+        line += text.count("\n", counted, position)
+        counted = position
+        yield line
+        _, position = _PLAIN.raw_decode(text, position)
+
+
+def read_jsonl(text: str, file: str, problems: Problems) -> Iterator[Row]:
+    # Not splitlines(): U+2028 and its like may stand inside a JSON string.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                yield number, read_json(line, file, number)
+            except GateError as error:
+                problems.add(str(error))

@@ -1,0 +1,12 @@
+"""Limits on input, set well above real use. docs/limits.md states them."""
+
+MIB = 2**20
+
+FILE_BYTES = 512 * MIB
+REPLY_BYTES = 16 * MIB
+NESTING = 100
+YAML_ALIAS_NODES = 5_000_000
+YAML_ALIAS_CHARACTERS = 512 * MIB
+REGEX_SECONDS = 2.0
+RETRY_AFTER_SECONDS = 120.0
+TOOL_ROUNDS = 10

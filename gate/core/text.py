@@ -1,0 +1,40 @@
+"""Small helpers for text and hashes."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+def digest(*values: object) -> str:
+    """A short, stable hash of JSON values."""
+    return hashlib.sha256(_canonical(values).encode()).hexdigest()[:12]
+
+
+def as_text(value: object) -> str:
+    """Text as it is; any other JSON value as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def clip(text: str, limit: int) -> str:
+    """Keep the start and the end, where answers tend to be."""
+    if len(text) <= limit:
+        return text
+    tail = limit // 3
+    return f"{text[: limit - tail - 3]} … {text[-tail:]}"
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    return clip(" ".join(text.split()), limit)
+
+
+def plural(count: int, noun: str, many: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A hint to append to a message about an unknown word; empty when nothing is close."""
+    close = get_close_matches(word.lower(), list(known), n=1)
+    return f'; did you mean "{close[0]}"?' if close else ""
