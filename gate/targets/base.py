@@ -1,0 +1,43 @@
+"""What every target is."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from gate.core.exchange import Output, Prices, Request, Settings
+from gate.core.model import Model, Texts
+from gate.core.project import Project
+
+if TYPE_CHECKING:
+    from gate.targets.transport import Transport
+
+
+class Target(Model):
+    type: str
+    depends_on: Texts | None = None
+    """Files behind the endpoint. Declaring them, even none, allows reuse."""
+    prices: Prices | None = None
+
+    exact: ClassVar[bool] = False
+    """It gives the same output every time, and no call is paid."""
+
+    def prepare(self, project: Project) -> None:
+        """Load and check what it needs, and register its secrets. Raises GateError."""
+
+    @abstractmethod
+    async def respond(self, request: Request, transport: "Transport") -> Output:
+        """Make one call. Raises CallError; an error is never returned as an answer."""
+
+    @abstractmethod
+    def endpoint(self) -> Any:
+        """All but the request that decides the answer, as JSON without credentials. Only hashed."""
+
+    async def close(self) -> None:
+        """Release what the calls of a run have opened."""
+
+    def settings(self) -> Settings:
+        return Settings(prices=self.prices)
+
+    @property
+    def reusable(self) -> bool:
+        """Whether an unchanged request must reach an unchanged system."""
+        return self.depends_on is not None and not self.exact

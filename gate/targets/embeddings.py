@@ -1,0 +1,40 @@
+"""Any OpenAI-compatible embeddings endpoint."""
+
+from typing import TYPE_CHECKING, Literal
+
+from gate.core.exchange import Output, Request
+from gate.core.text import as_text
+from gate.targets.openai import OpenAIServer, Usage, Wire
+
+if TYPE_CHECKING:
+    from gate.targets.transport import Transport
+
+
+class _Vector(Wire):
+    index: int
+    embedding: list[float]
+
+
+class _Vectors(Wire):
+    data: list[_Vector]
+    usage: Usage | None = None
+
+
+class Embeddings(OpenAIServer):
+    """Embeds the content of each message. The output's text is the JSON list of vectors."""
+
+    type: Literal["openai"] = "openai"
+
+    async def respond(self, request: Request, transport: "Transport") -> Output:
+        texts = [message["content"] for message in request.messages]
+        body = {"model": request.settings.model, "input": texts, **request.settings.params}
+        reply = await transport.send(self.url("/embeddings"), self.all_headers, body)
+        vectors = reply.parsed(_Vectors, "a list of embeddings")
+        ordered = sorted(vectors.data, key=lambda vector: vector.index)
+        if [vector.index for vector in ordered] != list(range(len(texts))):
+            raise reply.unusable(f"expected {len(texts)} embeddings")
+        return Output(
+            as_text([vector.embedding for vector in ordered]),
+            input_tokens=(vectors.usage or Usage()).prompt_tokens,
+            output_tokens=0,
+        )

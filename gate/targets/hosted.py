@@ -1,0 +1,109 @@
+"""What targets behind an HTTP address share: the URL, headers and the key."""
+
+import os
+from functools import cached_property
+from typing import Any, ClassVar
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from pydantic import Field, field_validator
+
+from gate.core.errors import MissingKey
+from gate.core.exchange import Settings
+from gate.core.model import Data, Name, Text
+from gate.core.project import Project
+from gate.core.secrets import names_credential
+from gate.targets.base import Target
+
+
+def checked_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should be a URL that starts with http:// or https://")
+    return url
+
+
+def credentials(url: str, headers: dict[str, str]) -> list[str]:
+    parts = urlsplit(url)
+    named = [*parse_qsl(parts.query), *headers.items()]
+    values = [value for name, value in named if names_credential(name) and value.strip()]
+    password = unquote(parts.password or parts.username or "")
+    return [*values, *(value.split()[-1] for value in values), *filter(None, [password])]
+
+
+def address(url: str, headers: dict[str, str]) -> list[Any]:
+    """Where a call goes, less its credentials, so that rotating one changes nothing."""
+    parts = urlsplit(url)
+    named = [*parse_qsl(parts.query), *sorted(headers.items())]
+    kept = [pair for pair in named if not names_credential(pair[0])]
+    return [parts.hostname, parts.port, parts.path.rstrip("/"), kept]
+
+
+class Provider(Target):
+    """A model behind a provider's API, or behind a server that imitates one."""
+
+    model: Name
+    base_url: Text | None = None
+    api_key_env: Name | None = None
+    headers: dict[str, Text] = Field(default_factory=dict)
+    params: dict[str, Data] = Field(default_factory=dict)
+
+    own_url: ClassVar[str]
+    url_env: ClassVar[str]
+    key_env: ClassVar[str]
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_url(cls, url: str | None) -> str | None:
+        return checked_url(url) if url else None
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name and not name.isidentifier():
+            raise ValueError("should be the name of an environment variable, not the key itself")
+        return name
+
+    @field_validator("params")
+    @classmethod
+    def _leaves_the_call_alone(cls, params: dict[str, Any]) -> dict[str, Any]:
+        if taken := [name for name in ("model", "messages", "stream") if params.get(name)]:
+            raise ValueError(f'"{taken[0]}" is set by the gate; remove it from params')
+        return params
+
+    @cached_property
+    def base(self) -> str:
+        return self.base_url or os.environ.get(self.url_env) or self.own_url
+
+    @cached_property
+    def is_own_endpoint(self) -> bool:
+        return urlsplit(self.base).hostname == urlsplit(self.own_url).hostname
+
+    def url(self, path: str) -> str:
+        parts = urlsplit(self.base)
+        return parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path).geturl()
+
+    def key(self) -> str:
+        """The API key; empty for a server that was not said to need one."""
+        name = self.api_key_env or self.key_env
+        key = os.environ.get(name, "").strip()
+        needed = self.api_key_env or (self.is_own_endpoint and not credentials("", self.headers))
+        if needed and not key:
+            raise MissingKey(
+                f"{name} is empty, so {self.model} cannot be called; set it to the key"
+            )
+        return key
+
+    def prepare(self, project: Project) -> None:
+        project.secrets.add(os.environ.get(self.api_key_env or self.key_env, ""))
+        for secret in credentials(self.base, self.headers):
+            project.secrets.add(secret)
+
+    def endpoint(self) -> Any:
+        return address(self.base, self.headers)
+
+    def settings(self) -> Settings:
+        return Settings(self.model, self.params, prices=self.prices)
+
+    @property
+    def reusable(self) -> bool:
+        return self.depends_on is not None or self.is_own_endpoint
