@@ -1,0 +1,1 @@
+"""Helps people write a suite: starter files, new cases, editor schemas."""

@@ -1,0 +1,1 @@
+"""The baseline file, reading it at a git ref, and acceptances."""

@@ -1,0 +1,1 @@
+"""Renderings of a Report. None computes a result of its own."""

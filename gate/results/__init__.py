@@ -1,0 +1,1 @@
+"""Two sides and a ruling, turned into the one Report."""

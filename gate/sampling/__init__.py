@@ -1,0 +1,1 @@
+"""Draws, grades and journals samples, concurrently."""
