@@ -1,0 +1,137 @@
+"""Runs a user's program: text in, text out, within a time limit, leaving nothing running."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from gate.core import limits
+from gate.core.errors import CallError
+
+_STDERR_BYTES = 64 * 1024
+_STDERR_LINES = 8
+_DRAIN_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    stdout: str
+    stderr: str
+    """Its last lines."""
+
+    def failure(self, name: str) -> str:
+        """How it ended, for a message."""
+        return _with_stderr(f"{name} {ending(self.code)}", self.stderr) + (
+            container_advice() if self.code == 127 or "ModuleNotFoundError" in self.stderr else ""
+        )
+
+
+def ending(code: int) -> str:
+    return f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
+
+
+def container_advice() -> str:
+    """To append where a program or a package is missing; empty outside the action's image."""
+    if not os.environ.get("GATE_CONTAINER"):
+        return ""
+    return (
+        "; the action's container does not have your app's dependencies, so install them and the"
+        " gate in the job, and use `gate action` as a plain `run:` step"
+    )
+
+
+def end_group(pid: int) -> None:
+    """End a process that was started in its own session, and all that it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def _with_stderr(message: str, stderr: str) -> str:
+    return f"{message}: {stderr}" if stderr else message
+
+
+class _Watcher(asyncio.SubprocessProtocol):
+    """Tells the exit from the end of the pipes, which a background child can hold open."""
+
+    def __init__(self) -> None:
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self.over = asyncio.Event()
+        self.closed = asyncio.Event()
+
+    @property
+    def overflowed(self) -> bool:
+        return len(self.stdout) > limits.REPLY_BYTES
+
+    @property
+    def last_words(self) -> str:
+        lines = self.stderr.decode(errors="replace").strip().splitlines()
+        return "\n".join(lines[-_STDERR_LINES:])
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if fd == 2:
+            self.stderr += data
+            del self.stderr[:-_STDERR_BYTES]
+        elif self.overflowed:
+            self.over.set()
+        else:
+            self.stdout += data
+
+    def process_exited(self) -> None:
+        self.over.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed.set()
+
+
+async def run_process(
+    argv: Sequence[str],
+    stdin: str,
+    *,
+    cwd: Path,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+) -> Finished:
+    """Run without a shell; `env` adds to ours. Any exit code is returned, not raised.
+
+    Raises CallError if it cannot start, outlasts `timeout` or prints past the limit.
+    """
+    name = argv[0]
+    try:
+        process, watcher = await asyncio.get_running_loop().subprocess_exec(
+            _Watcher, *argv, cwd=cwd, env={**os.environ, **(env or {})}, start_new_session=True
+        )
+    except OSError as error:
+        advice = container_advice() if isinstance(error, FileNotFoundError) else ""
+        raise CallError(f"cannot start {name}: {error.strerror}{advice}", systemic=True) from None
+    except ValueError as error:
+        raise CallError(f"cannot start {name}: {error}") from None
+    try:
+        pipe = cast(asyncio.WriteTransport, process.get_pipe_transport(0))
+        pipe.write(stdin.encode())
+        pipe.close()
+        in_time = await _within(timeout, watcher.over)
+    finally:
+        end_group(process.get_pid())
+        try:
+            await _within(_DRAIN_SECONDS, watcher.closed)
+        finally:
+            process.close()
+    code = process.get_returncode()
+    if watcher.overflowed:
+        raise CallError(f"{name} printed more than {limits.REPLY_BYTES // limits.MIB} MiB")
+    if not in_time or code is None:
+        raise CallError(_with_stderr(f"{name} timed out after {timeout:g} s", watcher.last_words))
+    return Finished(code, watcher.stdout.decode(errors="replace"), watcher.last_words)
+
+
+async def _within(seconds: float, event: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
