@@ -1,6 +1,8 @@
 """How many runs are drawn, and how `false_alarm_rate` is shared out."""
 
-from gate.verdict.evidence import Draw, Evidence, Rules
+from collections.abc import Iterable
+
+from gate.verdict.evidence import Evidence, Rules
 
 DEEPEST = 48
 """No case is run more often than this, on either side."""
@@ -52,20 +54,16 @@ class Order:
     """
 
     def __init__(self) -> None:
-        self._draws: dict[str, Draw] = {}
+        self.wanted: dict[str, tuple[int, int]] = {}
+        """By id: runs in all of the new request, and of the old."""
 
     def lacks(self, case: Evidence, new: int, old: int = 0) -> bool:
         """Whether the case is short of these runs. If so they are ordered."""
         if len(case.new) >= new and len(case.old) >= old:
             return False
-        if earlier := self._draws.get(case.id):
-            new, old = max(new, earlier.new), max(old, earlier.old)
-        self._draws[case.id] = Draw(case.id, max(new, len(case.new)), old)
+        new_so_far, old_so_far = self.wanted.get(case.id, (len(case.new), 0))
+        self.wanted[case.id] = max(new, new_so_far), max(old, old_so_far)
         return True
 
-    def any_lacks(self, cases: list[Evidence], new: int, old: int = 0) -> bool:
+    def any_lacks(self, cases: Iterable[Evidence], new: int, old: int = 0) -> bool:
         return sum(self.lacks(case, new, old) for case in cases) > 0
-
-    @property
-    def draws(self) -> list[Draw]:
-        return list(self._draws.values())

@@ -1,15 +1,11 @@
 """The verdict on one category: given the runs so far, what to draw next, or the ruling."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from gate.verdict import critical, drop, floor
-from gate.verdict.cases import (
-    FLAKY,
-    Finding,
-    describe,
-    investigate,
-    weigh,
-)
+from gate.verdict.alike import Alike, Kind, count
+from gate.verdict.cases import FLAKY, Finding, describe, investigate, weigh
 from gate.verdict.evidence import CaseRuling, Draw, Evidence, Rules, Ruling
 from gate.verdict.plan import (
     Order,
@@ -28,39 +24,55 @@ ERROR = Finding("error")
 
 def assess(cases: Sequence[Evidence], rules: Rules) -> list[Draw] | Ruling:
     """Call it with no runs, then again each time the draws are in, until it gives a ruling."""
-    order = Order()
+    alike, order = Alike(cases), Order()
+    if ruling := _assess(alike.kinds, rules, order):
+        return _for_each_case(ruling, alike)
+    return [Draw(name, new, old) for name, (new, old) in alike.each(order.wanted)]
+
+
+def settle(cases: Sequence[Evidence], rules: Rules) -> Ruling:
+    """The ruling on whatever runs there are. Only their counts matter, not their order."""
+    alike = Alike(cases)
+    return _for_each_case(_settle(alike.kinds, rules), alike)
+
+
+def _for_each_case(ruling: Ruling, alike: Alike) -> Ruling:
+    return replace(ruling, cases=dict(alike.each(ruling.cases)))
+
+
+def _assess(cases: Sequence[Kind], rules: Rules, order: Order) -> Ruling | None:
+    size = count(cases)
     drawn = [case for case in cases if case.source != "reused" and not case.unjudged]
-    first = {case.id: _first_look(case, len(cases), rules) for case in drawn}
+    first = {case.id: _first_look(case, size, rules) for case in drawn}
     for case in drawn:
         order.lacks(case, first[case.id])
-    if draws := order.draws:
-        return draws
+    if order.wanted:
+        return None
     if rules.repeats is not None:
-        return settle(cases, rules)
+        return _settle(cases, rules)
 
     findings = _investigate_cases(cases, first, rules, order)
     books = drop.keep_books(cases, findings, rules)
     fall: drop.Fall | None = "held"
     if not rules.accepted:
-        fall = drop.investigate_fall(books, first, len(cases), rules, order)
+        fall = drop.investigate_fall(books, first, size, rules, order)
     below: bool | None = False
     if limit := _floor(cases, rules):
-        below = floor.investigate_floor(limit, first, len(cases), rules, order)
-    if draws := order.draws:
-        return draws
+        below = floor.investigate_floor(limit, first, size, rules, order)
+    if order.wanted:
+        return None
     return Ruling(
         cases=_case_rulings(cases, findings, rules),
         shown_runs=min((len(case.new) for case in drawn if case.source == "live"), default=1),
         dropped=fall == "dropped",
         below_floor=bool(below),
         drifted=fall == "drifted",
-        too_small=drop.too_small(books, category_looks(len(cases))[-1], rules),
+        too_small=drop.too_small(books, category_looks(size)[-1], rules),
         unconfirmed=_unproven(cases, findings, rules),
     )
 
 
-def settle(cases: Sequence[Evidence], rules: Rules) -> Ruling:
-    """The ruling on whatever runs there are. Only their counts matter, not their order."""
+def _settle(cases: Sequence[Kind], rules: Rules) -> Ruling:
     level = _case_level(cases, {}, rules)
     findings = {case.id: weigh(case, level, rules) if _judged(case) else ERROR for case in cases}
     books = drop.keep_books(cases, findings, rules)
@@ -95,18 +107,18 @@ def _judged(case: Evidence) -> bool:
     return not case.unjudged and bool(case.before if case.source == "reused" else case.new)
 
 
-def _case_level(cases: Sequence[Evidence], first: Mapping[str, int], rules: Rules) -> float:
+def _case_level(cases: Sequence[Kind], first: Mapping[str, int], rules: Rules) -> float:
     live = [case for case in cases if case.source == "live"]
-    unsteady = sum(
-        is_mixed(pooled(case.before, tally(case.new[: first.get(case.id)])))
+    unsteady = count(
+        case
         for case in live
-        if case.before
+        if case.before and is_mixed(pooled(case.before, tally(case.new[: first.get(case.id)])))
     )
-    return case_level(rules, len(live), unsteady)
+    return case_level(rules, count(live), unsteady)
 
 
 def _investigate_cases(
-    cases: Sequence[Evidence], first: Mapping[str, int], rules: Rules, order: Order
+    cases: Sequence[Kind], first: Mapping[str, int], rules: Rules, order: Order
 ) -> dict[str, Finding]:
     findings = {}
     level = _case_level(cases, first, rules)
@@ -131,7 +143,7 @@ def _meanwhile(case: Evidence) -> Finding:
     return FLAKY if any(case.new) else ERROR
 
 
-def _floor(cases: Sequence[Evidence], rules: Rules) -> floor.Floor | None:
+def _floor(cases: Sequence[Kind], rules: Rules) -> floor.Floor | None:
     if rules.min_pass_rate is None:
         return None
     unjudged = {case.id for case in cases if not _judged(case)}
@@ -139,7 +151,7 @@ def _floor(cases: Sequence[Evidence], rules: Rules) -> floor.Floor | None:
 
 
 def _case_rulings(
-    cases: Sequence[Evidence], findings: Mapping[str, Finding], rules: Rules
+    cases: Sequence[Kind], findings: Mapping[str, Finding], rules: Rules
 ) -> dict[str, CaseRuling]:
     rulings = {}
     for case in cases:
@@ -156,7 +168,7 @@ def _fails_as_critical(case: Evidence, rules: Rules) -> bool:
     return critical.must_pass(case) and _judged(case) and critical.really_fails(case, rules)
 
 
-def _unproven(cases: Sequence[Evidence], findings: Mapping[str, Finding], rules: Rules) -> bool:
+def _unproven(cases: Sequence[Kind], findings: Mapping[str, Finding], rules: Rules) -> bool:
     """Whether any case is held against the change on too few runs to rule out bad luck."""
     for case in cases:
         if case.source != "live" or case.accepted:

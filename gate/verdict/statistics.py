@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import ceil, comb, erfc, exp, floor, lgamma, log, log1p, sqrt
 from typing import TYPE_CHECKING
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     Distribution = tuple[int, NDArray[np.float64]]
     """The lowest value, and the chance of it and of each one above."""
 
-Pair = tuple[Tally, Tally]
-"""One case's runs before and after."""
+Pairs = Mapping[tuple[Tally, Tally], int]
+"""How many cases had each pair of results, before and after."""
 
 Z_95 = 1.959963984540054
 ROUNDING = 1e-9
@@ -42,9 +42,9 @@ def is_mixed(runs: Tally) -> bool:
     return 0 < runs.passes < runs.runs
 
 
-def loss(pairs: Iterable[Pair]) -> float:
+def loss(pairs: Pairs) -> float:
     """How many cases' worth of passing was lost."""
-    return sum((rate(before) - rate(after)) * n for (before, after), n in Counter(pairs).items())
+    return sum((rate(before) - rate(after)) * n for (before, after), n in pairs.items())
 
 
 def wilson(rate: float, cases: int) -> tuple[float, float]:
@@ -95,7 +95,7 @@ def fisher(before: Tally, after: Tally) -> float:
     return min(1.0, sum(chances[: after.passes - lowest + 1]))
 
 
-def stratified(pairs: Sequence[Pair], allowed: float = 0.0) -> float:
+def stratified(pairs: Pairs, allowed: float = 0.0) -> float:
     """Fisher's test over many cases at once, shuffling runs only within each case.
 
     Exact when `allowed` is 0. Otherwise that many cases' worth of loss is first given back.
@@ -104,11 +104,11 @@ def stratified(pairs: Sequence[Pair], allowed: float = 0.0) -> float:
         return 1.0
     strata: Counter[tuple[int, int, int]] = Counter()
     seen, passes_per_case = 0, 0.0
-    for (before, after), cases in Counter(pairs).items():
+    for (before, after), cases in pairs.items():
         strata[before.runs, after.runs, before.passes + after.passes] += cases
         seen += cases * after.passes
         passes_per_case += cases * before.runs * after.runs / (before.runs + after.runs)
-    given_back = allowed * passes_per_case / len(pairs) if pairs else allowed
+    given_back = allowed * passes_per_case / sum(pairs.values()) if pairs else allowed
     lowest, chances = _sum_of(strata)
     reach = floor(seen + given_back + ROUNDING) - lowest
     return min(1.0, float(chances[: max(0, reach + 1)].sum()))

@@ -1,5 +1,6 @@
 """The tests and intervals, against published values and against counting every shuffle."""
 
+from collections import Counter
 from itertools import combinations, product
 from random import Random
 
@@ -50,12 +51,14 @@ def test_stratified_equals_counting_every_shuffle(seed):
     ]
     totals = [sum(shuffle) for shuffle in product(*shuffles)]
     seen = sum(now.passes for _, now in pairs)
-    assert stratified(pairs) == pytest.approx(sum(t <= seen for t in totals) / len(totals))
+    assert stratified(Counter(pairs)) == pytest.approx(sum(t <= seen for t in totals) / len(totals))
 
 
 def test_stratified_over_100000_cases_is_the_sign_test():
     pairs = [(PASS, FAIL)] * 50_400 + [(FAIL, PASS)] * 49_600
-    assert stratified(pairs) == pytest.approx(binomial(Tally(100_000, 49_600), 0.5), rel=1e-6)
+    assert stratified(Counter(pairs)) == pytest.approx(
+        binomial(Tally(100_000, 49_600), 0.5), rel=1e-6
+    )
 
 
 def flips(up, down, cases):
