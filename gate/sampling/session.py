@@ -1,0 +1,76 @@
+"""One run's pool, journal and meter, from the first call to the last."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gate.core.errors import StopRun
+from gate.sampling.caller import Caller
+from gate.sampling.journal import Journal
+from gate.sampling.pool import Pool, Progress
+from gate.sampling.usage import Meter, Usage
+from gate.suite.load import Suite
+
+Watcher = Callable[[Progress, Usage], None]
+"""Told how the run is going, a few times a second."""
+
+_WATCH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How the user asked for runs to be drawn."""
+
+    fresh: bool = False
+    journal: Path | None = None
+    resume: Sequence[Path] = ()
+    watcher: Watcher | None = field(default=None, compare=False)
+
+
+class Session:
+    def __init__(self, suite: Suite, sampling: Sampling) -> None:
+        self.journal = Journal(suite.project, sampling.journal, sampling.resume)
+        self.meter = Meter(suite.config.run.max_calls)
+        self._progress = Progress()
+        self.pool = Pool(suite.config.run.concurrency, self._progress)
+        self._watcher = sampling.watcher
+        self._callers: list[Caller] = []
+
+    def caller(self, suite: Suite) -> Caller:
+        self._callers.append(Caller(suite, self.journal, self.meter))
+        return self._callers[-1]
+
+    def run(self, work: Callable[[], Awaitable[object]]) -> None:
+        asyncio.run(self._run(work))
+
+    async def _run(self, work: Callable[[], Awaitable[object]]) -> None:
+        async with AsyncExitStack() as stack:
+            for caller in self._callers:
+                await stack.enter_async_context(caller)
+            stack.enter_context(self._interruptible())
+            if self._watcher:
+                stack.callback(asyncio.create_task(self._watch(self._watcher)).cancel)
+            await work()
+
+    async def _watch(self, watcher: Watcher) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            watcher(self._progress, self.meter.usage)
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        loop = asyncio.get_running_loop()
+
+        def interrupt(number: int, frame: object) -> None:
+            self.pool.stop(StopRun(f"interrupted by {signal.Signals(number).name}"))
+            loop.call_soon_threadsafe(self.pool.abandon)
+
+        earlier = {n: signal.signal(n, interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)

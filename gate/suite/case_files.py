@@ -1,0 +1,105 @@
+"""Finds the files of cases, and reads each into rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from gate.core.errors import GateError, Problems
+from gate.core.json_files import item_lines, read_json, read_jsonl
+from gate.core.project import Project, read_text, shown
+from gate.core.yaml_files import read_yaml_documents
+
+
+@dataclass(slots=True)
+class Row:
+    """One case as it was written."""
+
+    data: Any
+    file: str
+    line: int
+    stem: str | None
+    """The file's stem, where the file is this one case."""
+    folder: str | None
+    """The sub-folder that it lies in."""
+
+
+Item = tuple[int, Any, bool]
+"""A line, the case that starts on it, and whether it is the whole file."""
+
+
+def _wraps_cases(data: Any) -> bool:
+    return isinstance(data, dict) and list(data) == ["cases"] and isinstance(data["cases"], list)
+
+
+def _json(text: str, file: str, problems: Problems) -> Iterator[Item]:
+    data = read_json(text, file)
+    items = data["cases"] if _wraps_cases(data) else data
+    if not isinstance(items, list):
+        yield 1, data, True
+        return
+    for line, item in zip(item_lines(text, text.index("[")), items, strict=True):
+        yield line, item, False
+
+
+def _jsonl(text: str, file: str, problems: Problems) -> Iterator[Item]:
+    for line, data in read_jsonl(text, file, problems):
+        yield line, data, False
+
+
+def _yaml(text: str, file: str, problems: Problems) -> Iterator[Item]:
+    documents = read_yaml_documents(text, file)
+    for document in documents:
+        key = ("cases",) if _wraps_cases(document.data) else ()
+        items = document.data["cases"] if key else document.data
+        if not isinstance(items, list):
+            yield document.line(()), items, len(documents) == 1
+            continue
+        for index, item in enumerate(items):
+            if item is not None:
+                yield document.line((*key, index)), item, False
+
+
+READERS: dict[str, Callable[[str, str, Problems], Iterator[Item]]] = {
+    ".json": _json,
+    ".jsonl": _jsonl,
+    ".ndjson": _jsonl,
+    ".yaml": _yaml,
+    ".yml": _yaml,
+}
+
+
+def _files(pattern: str, project: Project) -> Iterator[tuple[Path, str | None]]:
+    """Each file that the pattern stands for, with its sub-folder."""
+    matches = project.matches(pattern)
+    if not matches:
+        raise GateError(f'"{pattern}" matches no file in {shown(project.root)}')
+    fixed = takewhile(lambda part: not set(part) & set("*?["), Path(pattern).parts)
+    named = matches == [project.path(pattern)]
+    top = matches[0] if named else project.root.joinpath(*fixed)
+    for match in matches:
+        if named and match.is_file() and match.suffix.lower() not in READERS:
+            raise GateError(f"{shown(match)}: save cases as one of {', '.join(READERS)}")
+        for file in project.files_in(match):
+            parts = file.relative_to(top).parts
+            if file.suffix.lower() in READERS and not any(part[0] == "." for part in parts):
+                yield file, parts[0] if len(parts) > 1 else None
+
+
+def read_rows(
+    patterns: list[str], project: Project, skip: set[Path], where: str, problems: Problems
+) -> Iterator[Row]:
+    """`skip` holds the suite's own files, and `where` is the place of `cases` in the config."""
+    files: dict[Path, tuple[Path, str | None]] = {}
+    for pattern in patterns:
+        with problems.gather(f"{where}: cases"):
+            for file, folder in _files(pattern, project):
+                files.setdefault(file.resolve(), (file, folder))
+    for real, (file, folder) in files.items():
+        if real in skip:
+            continue
+        name, read = shown(file), READERS[file.suffix.lower()]
+        with problems.gather():
+            for line, data, whole in read(read_text(file), name, problems):
+                yield Row(data, name, line, file.stem if whole else None, folder)

@@ -1,0 +1,149 @@
+"""Reads and checks everything the user wrote, before any call is made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from gate.core.errors import GateError, Problems
+from gate.core.exchange import Case, Settings
+from gate.core.project import Project
+from gate.core.text import digest, suggestion
+from gate.core.yaml_files import Document
+from gate.graders.base import Grader
+from gate.suite.case_files import read_rows
+from gate.suite.cases import read_cases
+from gate.suite.config import Category, Config, read_config
+from gate.suite.golden import Golden, Lineup, case_hash, request_hash
+from gate.suite.prompt import Prompt
+from gate.targets.base import Target
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A target, with hashes of where it is and of the files behind it."""
+
+    target: Target
+    place: str
+    files: str | None
+
+    def sender(self, settings: Settings) -> str:
+        return digest(self.target.type, self.place, self.files, settings.identity())
+
+    @cached_property
+    def identity(self) -> str:
+        return self.sender(self.target.settings())
+
+
+@dataclass
+class Suite:
+    path: Path
+    config: Config
+    project: Project
+    prompt: Prompt
+    settings: Settings
+    endpoints: dict[str, Endpoint]
+    """By their keys in the config: `target`, and `judge` and `embeddings` where it has them."""
+    goldens: list[Golden]
+    """Sorted by id."""
+
+    @property
+    def baseline_path(self) -> Path:
+        return self.project.path(self.config.baseline_file)
+
+
+def load_suite(path: Path, boundary: Path | None = None) -> Suite:
+    """With a `boundary`, no file outside that folder is read."""
+    path = path.absolute()
+    project = Project(path.parent, boundary)
+    config, document = read_config(project.path(path.name))
+    problems = Problems()
+    endpoints = dict(_endpoints(config, project, document, problems))
+    prompt = None
+    with problems.gather():
+        prompt = Prompt.load(config.prompt, project, document)
+    cases = _cases(path, config, project, document, prompt, problems)
+    if prompt is None or "target" not in endpoints:
+        raise GateError(*map(project.secrets.redact_error, problems.found))
+    settings = replace(config.target.settings(), tools=tuple(config.tools))
+    suite = Suite(path, config, project, prompt, settings, endpoints, [])
+    suite.goldens = list(_goldens(suite, cases, problems))
+    for key in {key for golden in suite.goldens for key in golden.needs}:
+        if getattr(config, key) is None:
+            problems.add(f'{document.file}: a grader needs "{key}"; add that section')
+    problems.found = list(map(project.secrets.redact_error, problems.found))
+    problems.raise_any()
+    return suite
+
+
+def _endpoints(
+    config: Config, project: Project, document: Document, problems: Problems
+) -> Iterator[tuple[str, Endpoint]]:
+    targets = {"target": config.target, "judge": config.judge, "embeddings": config.embeddings}
+    for key, target in targets.items():
+        if target is None:
+            continue
+        with problems.gather(f"{document.where((key,))}: {key}"):
+            target.prepare(project)
+            files = None if target.depends_on is None else project.digest(target.depends_on)
+            # A replayed target's recording is its answer, not part of the question.
+            place = "" if key == "target" and target.exact else digest(target.endpoint())
+            yield key, Endpoint(target, place, files)
+
+
+def _cases(
+    path: Path,
+    config: Config,
+    project: Project,
+    document: Document,
+    prompt: Prompt | None,
+    problems: Problems,
+) -> list[tuple[Case, list[Grader]]]:
+    own = {path.resolve(), project.path(config.baseline_file).resolve()}
+    where, earlier = document.where(("cases",)), len(problems.found)
+    rows = read_rows(config.cases, project, own, where, problems)
+    cases = read_cases(rows, prompt.names if prompt else set(), problems)
+    if len(problems.found) > earlier:
+        return cases
+    if not cases:
+        problems.add(f"{where}: no cases in {', '.join(config.cases)}; add one with `gate add`")
+        return cases
+    known = {case.category for case, _ in cases}
+    for name in config.categories:
+        if name not in known:
+            hint = suggestion(name, known) or "; remove it, or add a case"
+            problems.add(f'{document.where(("categories", name))}: no case is in "{name}"{hint}')
+    return cases
+
+
+def _goldens(
+    suite: Suite, cases: list[tuple[Case, list[Grader]]], problems: Problems
+) -> Iterator[Golden]:
+    config, shared = suite.config, dict[str, Lineup]()
+    sender = suite.endpoints["target"].sender(suite.settings)
+    for case, own in cases:
+        if case.category not in shared:
+            category = config.categories.get(case.category) or Category()
+            shared[case.category] = Lineup([*config.graders, *category.graders], config)
+        lineup = shared[case.category]
+        if own:
+            lineup = Lineup([*lineup.graders.values(), *own], config)
+        try:
+            if not lineup.decides and case.expected is None:
+                raise GateError('has no check that can fail; give it "expected" or a grader')
+            lineup = lineup if lineup.decides else lineup.with_exact_match
+            hashes = lineup.prepare(case, suite.project)
+            request = suite.prompt.request(case, suite.settings)
+        except GateError as error:
+            problems.found += [f'{case.where}: case "{case.id}": {p}' for p in error.problems]
+            continue
+        yield Golden(
+            case,
+            request,
+            lineup.graders,
+            case_hash(case),
+            request_hash(request, sender),
+            hashes,
+            lineup.needs,
+            lineup.exact,
+        )
