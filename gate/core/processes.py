@@ -2,19 +2,41 @@
 
 import asyncio
 import os
+import shlex
 import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Annotated, Any, cast
+
+from pydantic import BeforeValidator, Field
 
 from gate.core import limits
 from gate.core.errors import CallError
+from gate.core.model import Text
 
 _STDERR_BYTES = 64 * 1024
 _STDERR_LINES = 8
 _DRAIN_SECONDS = 0.5
+_SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+
+
+def _words(line: Any) -> Any:
+    if not isinstance(line, str):
+        return line
+    words = shlex.split(line)
+    if _SHELL_OPERATORS.intersection(words):
+        raise ValueError('no shell reads this line; write it as [sh, -c, "the line"]')
+    return words
+
+
+CommandLine = Annotated[
+    list[Text],
+    Field(min_length=1),
+    BeforeValidator(_words, json_schema_input_type=str | list[Text]),
+]
+"""A program and its arguments, as a list or as one line."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What targets behind an HTTP address share: the URL, headers and the key."""
 
 import os
+from abc import abstractmethod
 from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -13,6 +14,8 @@ from gate.core.model import Data, Name, Text
 from gate.core.project import Project
 from gate.core.secrets import names_credential
 from gate.targets.base import Target
+
+_KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 
 
 def checked_url(url: str) -> str:
@@ -43,9 +46,12 @@ class Provider(Target):
 
     model: Name
     base_url: Text | None = None
+    """The server's address, if not the provider's own."""
     api_key_env: Name | None = None
+    """The environment variable that holds the key, if not the provider's usual one."""
     headers: dict[str, Text] = Field(default_factory=dict)
     params: dict[str, Data] = Field(default_factory=dict)
+    """Added to the request as given, such as `temperature`."""
 
     own_url: ClassVar[str]
     url_env: ClassVar[str]
@@ -68,6 +74,9 @@ class Provider(Target):
     def _leaves_the_call_alone(cls, params: dict[str, Any]) -> dict[str, Any]:
         if taken := [name for name in ("model", "messages", "stream") if params.get(name)]:
             raise ValueError(f'"{taken[0]}" is set by the gate; remove it from params')
+        for name, kind in (("tools", list), ("output_config", dict)):
+            if not isinstance(params.get(name, kind()), kind):
+                raise ValueError(f'"{name}" should be a {"list" if kind is list else "mapping"}')
         return params
 
     @cached_property
@@ -79,22 +88,39 @@ class Provider(Target):
         return urlsplit(self.base).hostname == urlsplit(self.own_url).hostname
 
     def url(self, path: str) -> str:
-        parts = urlsplit(self.base)
-        return parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path).geturl()
+        """`path` below the base, which may already end in the start of it, or in all of it."""
+        parts, steps = urlsplit(self.base), path.split("/")
+        base = parts.path.rstrip("/")
+        starts = ("/".join(steps[:end]) for end in range(len(steps), 0, -1))
+        shared = next(start for start in starts if base.endswith(start))
+        return parts._replace(path=base.removesuffix(shared) + path).geturl()
+
+    @property
+    def key_name(self) -> str:
+        return self.api_key_env or self.key_env
 
     def key(self) -> str:
         """The API key; empty for a server that was not said to need one."""
-        name = self.api_key_env or self.key_env
-        key = os.environ.get(name, "").strip()
-        needed = self.api_key_env or (self.is_own_endpoint and not credentials("", self.headers))
-        if needed and not key:
+        if not self.api_key_env and _KEY_HEADERS.intersection(map(str.lower, self.headers)):
+            return ""
+        key = os.environ.get(self.key_name, "").strip()
+        if not key and (self.api_key_env or self.is_own_endpoint):
             raise MissingKey(
-                f"{name} is empty, so {self.model} cannot be called; set it to the key"
+                f"{self.key_name} is empty, so {self.model} cannot be called; set it to the key"
             )
         return key
 
+    @abstractmethod
+    def own_headers(self, key: str) -> dict[str, str]:
+        """The headers that the provider asks for, in lower case. The key may be empty."""
+
+    @cached_property
+    def all_headers(self) -> dict[str, str]:
+        given = {name.lower(): value for name, value in self.headers.items()}
+        return self.own_headers(self.key()) | given
+
     def prepare(self, project: Project) -> None:
-        project.secrets.add(os.environ.get(self.api_key_env or self.key_env, ""))
+        project.secrets.add(os.environ.get(self.key_name, ""))
         for secret in credentials(self.base, self.headers):
             project.secrets.add(secret)
 

@@ -1,32 +1,22 @@
 """OpenAI's chat completions, and any server that speaks them."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, model_validator
 
-from gate.core.exchange import Finish, Output, Request, ToolCall
-from gate.core.json_files import parse_json
+from gate.core.exchange import Finish, Output, Request
+from gate.core.model import Name
+from gate.targets.answers import Call
+from gate.targets.answers import Wire as Wire
+from gate.targets.failures import HttpFailure
 from gate.targets.hosted import Provider
 
 if TYPE_CHECKING:
     from gate.targets.transport import Transport
 
 _FINISHES: dict[str | None, Finish] = {"length": "truncated", "content_filter": "filtered"}
-
-
-class Wire(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class _Function(Wire):
-    name: str
-    arguments: Any = None
-
-
-class _Call(Wire):
-    id: str | None = None
-    function: _Function
 
 
 class _Part(Wire):
@@ -37,7 +27,7 @@ class _Part(Wire):
 class _Message(Wire):
     content: str | list[_Part] | None = None
     refusal: str | None = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[Call] | None = None
 
 
 class _Choice(Wire):
@@ -60,36 +50,74 @@ class _Completion(Wire):
     usage: Usage | None = None
 
 
-def _tool_call(call: _Call) -> ToolCall:
-    arguments = call.function.arguments or {}
-    try:
-        parsed = parse_json(arguments) if isinstance(arguments, str) else arguments
-    except ValueError:
-        parsed = arguments
-    return ToolCall(call.function.name, parsed, call.id or "")
-
-
 class OpenAIServer(Provider):
+    api_version: Name | None = None
+    """For Azure: its `api-version`. `base_url` is then the resource, and `model` the deployment."""
+
     own_url = "https://api.openai.com/v1"
     url_env = "OPENAI_BASE_URL"
     key_env = "OPENAI_API_KEY"
 
+    @model_validator(mode="after")
+    def _azure_has_its_address(self) -> Self:
+        if self.api_version and not self.base_url:
+            raise ValueError('"api_version" is for Azure, and needs the resource as "base_url"')
+        return self
+
     @cached_property
-    def all_headers(self) -> dict[str, str]:
-        key = self.key()
-        given = {name.lower(): value for name, value in self.headers.items()}
-        return ({"authorization": f"Bearer {key}"} if key else {}) | given
+    def is_azure(self) -> bool:
+        parts = urlsplit(self.base)
+        return bool(
+            self.api_version
+            or "api-version" in dict(parse_qsl(parts.query))
+            or (parts.hostname or "").endswith(".openai.azure.com")
+        )
+
+    @property
+    def key_name(self) -> str:
+        return self.api_key_env or ("AZURE_OPENAI_API_KEY" if self.is_azure else self.key_env)
+
+    def own_headers(self, key: str) -> dict[str, str]:
+        if not key:
+            return {}
+        return {"api-key": key} if self.is_azure else {"authorization": f"Bearer {key}"}
+
+    def url(self, path: str, model: str | None = None) -> str:
+        if not self.is_azure:
+            return super().url(path)
+        base = urlsplit(self.base)
+        query = dict(parse_qsl(base.query))
+        if self.api_version:
+            query["api-version"] = self.api_version
+        if "/deployments/" not in base.path and "/v1" not in base.path:
+            deployment = f"deployments/{quote(model or self.model, safe='')}"
+            path = f"/openai/{deployment if 'api-version' in query else 'v1'}{path}"
+        return urlsplit(super().url(path))._replace(query=urlencode(query)).geturl()
+
+    def endpoint(self) -> Any:
+        return [super().endpoint(), self.api_version]
 
 
 class OpenAI(OpenAIServer):
+    """OpenAI's chat completions, Azure's, or any server that speaks them."""
+
     type: Literal["openai"]
 
     @cached_property
-    def _url(self) -> str:
-        return self.url("/chat/completions")
+    def _urls(self) -> dict[str | None, str]:
+        return {}
 
     async def respond(self, request: Request, transport: "Transport") -> Output:
-        reply = await transport.send(self._url, self.all_headers, self._body(request))
+        model, urls = request.settings.model, self._urls
+        if model not in urls:
+            urls[model] = self.url("/chat/completions", model)
+        try:
+            reply = await transport.send(urls[model], self.all_headers, self._body(request))
+        except HttpFailure as error:
+            # Azure filters a prompt with a 400. That is what the product's user would get.
+            if error.status == 400 and "content management policy" in str(error):
+                return Output("", finish="filtered")
+            raise
         completion = reply.parsed(_Completion, "a chat completion")
         choice, usage = completion.choices[0], completion.usage or Usage()
         text = choice.message.content or ""
@@ -98,7 +126,7 @@ class OpenAI(OpenAIServer):
         details = usage.prompt_tokens_details
         output = Output(
             text or choice.message.refusal or "",
-            tuple(map(_tool_call, choice.message.tool_calls or ())),
+            tuple(call.made() for call in choice.message.tool_calls or ()),
             "refused" if choice.message.refusal else _FINISHES.get(choice.finish_reason, "stop"),
             usage.prompt_tokens,
             usage.completion_tokens,
@@ -111,12 +139,13 @@ class OpenAI(OpenAIServer):
 
     def _body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {"model": request.settings.model, "messages": request.messages}
+        body |= request.settings.params
         if request.settings.tools:
             body["tools"] = [
                 {"type": "function", "function": tool.model_dump(exclude={"result"})}
                 for tool in request.settings.tools
-            ]
+            ] + body.get("tools", [])
         if request.reply_schema:
             schema = {"name": "reply", "schema": request.reply_schema, "strict": True}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body | request.settings.params
+            body.setdefault("response_format", {"type": "json_schema", "json_schema": schema})
+        return body

@@ -1,0 +1,63 @@
+"""A program of the user's, started once for each call."""
+
+import os
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import PrivateAttr
+
+from gate.core.errors import CallError
+from gate.core.exchange import Output, Request
+from gate.core.json_files import parse_json
+from gate.core.processes import CommandLine, run_process
+from gate.core.project import Project
+from gate.core.text import as_text
+from gate.targets.answers import answered, request_data
+from gate.targets.base import Target
+
+if TYPE_CHECKING:
+    from gate.targets.transport import Transport
+
+
+class Command(Target):
+    """A program that reads the rendered prompt on stdin and writes the output on stdout."""
+
+    type: Literal["command"]
+    run: CommandLine
+    """The program and its arguments. No shell reads them."""
+    format: Literal["text", "json"] = "text"
+    """With `json`, stdin also has the messages, tools and case, and stdout may have tool calls."""
+
+    _root: Path = PrivateAttr()
+    _source: str = PrivateAttr("")
+
+    def prepare(self, project: Project) -> None:
+        self._root = project.root
+        if self.reusable:
+            inside = (
+                word for word in self.run if not os.path.normpath(word).startswith(("/", ".."))
+            )
+            # Unlike Path.is_file, this takes an argument too long to be a name.
+            files = [word for word in inside if os.path.isfile(self._root / word)]  # noqa: PTH113
+            self._source = project.digest(files)
+
+    async def respond(self, request: Request, transport: "Transport") -> Output:
+        name, stdin = self.run[0], request.text
+        if self.format == "json":
+            stdin = as_text({"prompt": stdin, **request_data(request)})
+        await transport.pace(name)
+        started = time.perf_counter()
+        done = await run_process(self.run, stdin, cwd=self._root, timeout=transport.timeout)
+        seconds = time.perf_counter() - started
+        if done.code != 0:
+            raise CallError(done.failure(name))
+        if self.format == "text":
+            return Output(done.stdout.removesuffix("\n"), latency=seconds)
+        try:
+            return answered(parse_json(done.stdout), name, seconds)
+        except ValueError:
+            raise CallError(f"{name} did not print one JSON value: {done.stdout}") from None
+
+    def endpoint(self) -> Any:
+        return [self.run, self.format, self._source]

@@ -1,0 +1,49 @@
+"""A function of the user's app."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import PrivateAttr
+
+from gate.core.exchange import Output, Request
+from gate.core.model import Name
+from gate.core.project import Project
+from gate.core.user_code import FunctionName, UserFunction
+from gate.targets.answers import answered, request_data
+from gate.targets.base import Target
+
+if TYPE_CHECKING:
+    from gate.targets.transport import Transport
+
+
+class Python(Target):
+    """A Python function, sync or async, given the rendered prompt."""
+
+    type: Literal["python"]
+    function: FunctionName
+    """Such as `app.py:answer` or `package.module:answer`."""
+    interpreter: Name | None = None
+    """The Python that has the app's dependencies, if not the gate's own."""
+
+    _function: UserFunction = PrivateAttr()
+    _source: str = PrivateAttr("")
+
+    def prepare(self, project: Project) -> None:
+        self._function = UserFunction(self.function, project, self.interpreter)
+        if self.reusable:
+            place = self.function.rpartition(":")[0]
+            stem = place.removesuffix(".py") if place.endswith(".py") else place.replace(".", "/")
+            files = [f"{top}{stem}{end}" for top in ("", "src/") for end in (".py", "/__init__.py")]
+            self._source = project.digest(name for name in files if (project.root / name).is_file())
+
+    async def respond(self, request: Request, transport: "Transport") -> Output:
+        await transport.pace(self.function)
+        returned = await self._function.call(
+            request.text, timeout=transport.timeout, **request_data(request)
+        )
+        return answered(returned.value, self.function, returned.seconds)
+
+    def endpoint(self) -> Any:
+        return [self.function, self._source]
+
+    async def close(self) -> None:
+        self._function.close()
