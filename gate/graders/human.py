@@ -1,0 +1,33 @@
+"""A person grades the output, once; the label is kept in the repository."""
+
+from typing import Literal
+
+from gate.core.exchange import Case
+from gate.core.model import Text
+from gate.core.project import Project
+from gate.core.text import digest
+from gate.graders.base import CannotGrade, Grade, Grader, Trial
+from gate.graders.labels import Label, add_waiting, labels_of, verdict_on
+
+
+class Human(Grader):
+    type: Literal["human"]
+    instructions: Text = ""
+
+    def prepare(self, case: Case, project: Project) -> str:
+        """The case's labels decide its grade, so a changed label shows as an edited case."""
+        labels = [
+            (label.key, label.passed)
+            for label in labels_of(project, case)
+            if label.instructions_hash or label.grader in (None, self.name or self.type)
+        ]
+        return digest(sorted(labels))
+
+    async def check(self, trial: Trial) -> Grade:
+        blank = Label.blank(trial.project, trial.case, trial.name, trial.output, self.instructions)
+        label = verdict_on(blank, labels_of(trial.project, trial.case))
+        if label is None:
+            add_waiting(trial.project, blank)
+            raise CannotGrade("this output has no label yet; give it one with `gate review`")
+        verdict = "labelled as passing" if label.passed else "labelled as failing"
+        return Grade(bool(label.passed), trial.line(": ".join(filter(None, [verdict, label.note]))))

@@ -1,0 +1,115 @@
+"""A model grades the output against a rubric."""
+
+import re
+from typing import Any, Literal, Self
+from weakref import WeakKeyDictionary
+
+from pydantic import model_validator
+
+from gate.core.errors import CallError
+from gate.core.exchange import Case, Message, Output
+from gate.core.model import Name, Rate
+from gate.core.project import Project
+from gate.graders import judge_prompt
+from gate.graders.base import CannotGrade, Comparing, Grade, Services, Trial
+from gate.graders.judge_reply import Ruling, Unreadable, read_ruling
+from gate.targets.failures import HttpFailure
+
+ATTEMPTS = 3
+
+_ABOUT_FORMAT = re.compile(r"response.format|output.config|schema|structured|grammar", re.I)
+_ABOUT_OTHER = re.compile(r"temperature|top.[pk]|tokens|context|too long|filter|model", re.I)
+_without_schema: WeakKeyDictionary[Services, set[str | None]] = WeakKeyDictionary()
+"""Per run, the judge models whose server has refused structured output."""
+
+
+class LlmJudge(Comparing):
+    type: Literal["llm_judge"]
+    rubric: Name | None = None
+    prompt: Name | None = None
+    """Replaces the standard question. Fills {input} {output} {expected} {context} {rubric}."""
+    threshold: Rate | None = None
+    decide_by: Literal["pass", "score"] = "pass"
+    """With `pass`, a threshold is a further condition. With `score`, it is the only one."""
+    output_only: bool = False
+    """Keeps the input, context and reference from the judge."""
+    model: Name | None = None
+
+    needs = "judge"
+    noisy = True
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not (self.rubric or "").strip() and (not self.prompt or "{rubric}" in self.prompt):
+            raise ValueError('"rubric" is required: say what a passing output does')
+        if self.prompt and "{output}" not in self.prompt:
+            raise ValueError('"prompt" has no {output}, so the judge would not see it; add it')
+        if self.prompt and self.rubric and "{rubric}" not in self.prompt:
+            raise ValueError('"prompt" has no {rubric}, so "rubric" would be unused; add it')
+        if self.prompt and self.output_only:
+            raise ValueError('"prompt" already says what the judge sees; remove "output_only"')
+        if self.decide_by == "score" and self.threshold is None:
+            raise ValueError('"decide_by: score" needs a "threshold"')
+        return self
+
+    def prepare(self, case: Case, project: Project) -> None:
+        """A judge needs no reference."""
+
+    async def check(self, trial: Trial) -> Grade:
+        ruling = await self._ruling(trial)
+        reason = trial.line(ruling.reason) or "no reason given"
+        if self.threshold is None or ruling.score is None:
+            return Grade(bool(ruling.passed), reason)
+        passed = ruling.passed is not False and ruling.score >= self.threshold
+        reason = f"scored {ruling.score:g} (threshold {self.threshold:g}): {reason}"
+        return Grade(passed, reason, float(ruling.score))
+
+    def _fields(self) -> list[str]:
+        """The reason comes first, so that the verdict follows from it."""
+        if self.threshold is None:
+            return ["reason", "pass"]
+        return ["reason", "score"] if self.decide_by == "score" else ["reason", "pass", "score"]
+
+    async def _ruling(self, trial: Trial) -> Ruling:
+        text = trial.text if self.extract else trial.output.shown
+        parts = judge_prompt.material(trial.case, self.wanted(trial.case), trial.output, text)
+        if self.prompt:
+            question = judge_prompt.own_question(self.prompt, self.rubric or "", parts)
+        else:
+            parts = {"output": text} if self.output_only else parts
+            question = judge_prompt.standard_question(self.rubric or "", parts)
+        fields, graded, reminder = self._fields(), "\n".join(parts.values()), ""
+        for _ in range(ATTEMPTS):
+            messages = judge_prompt.messages(question + reminder, fields, own=bool(self.prompt))
+            reply = await self._ask(trial, messages, judge_prompt.reply_schema(fields))
+            try:
+                return read_ruling(reply, fields, graded)
+            except Unreadable as unreadable:
+                fault = str(unreadable)
+                reminder = f"\n\nYour last reply was unusable: {fault}. Send only the JSON object."
+        raise CannotGrade(
+            f"no verdict from the judge in {ATTEMPTS} tries ({fault}); "
+            f"it replied {trial.quote(reply.shown, 300)}"
+        )
+
+    async def _ask(self, trial: Trial, messages: list[Message], schema: dict[str, Any]) -> Output:
+        services = trial.services
+        plain = _without_schema.setdefault(services, set())
+        if self.model not in plain:
+            try:
+                return await services.judge(trial.name, messages, schema, self.model)
+            except CallError as error:
+                if not _may_refuse_schema(error):
+                    raise
+        reply = await services.judge(trial.name, messages, None, self.model)
+        plain.add(self.model)
+        return reply
+
+
+def _may_refuse_schema(error: CallError) -> bool:
+    """Servers word this in many ways, and some give no cause at all."""
+    if not isinstance(error, HttpFailure) or error.status not in (400, 404, 422, 500, 501):
+        return False
+    said = str(error).partition(" answered ")[2]
+    unexplained = error.status in (400, 422) and not _ABOUT_OTHER.search(said)
+    return unexplained or _ABOUT_FORMAT.search(said) is not None
