@@ -99,10 +99,14 @@ def check(
     return answer, rounds
 
 
-def one_first_run(cases: list[Case], random: Random) -> Outcome:
+def one_first_run(gate: GoldenGate) -> Gate:
     """Ours, had it started with a single run of every case."""
-    with patch("gate.verdict.referee._first_look", lambda *_: 1):
-        return GoldenGate()(cases, random)
+
+    def judge(cases: list[Case], random: Random) -> Outcome:
+        with patch("gate.verdict.referee._first_look", lambda *_: 1):
+            return gate(cases, random)
+
+    return judge
 
 
 def any_flip(cases: list[Case], random: Random) -> Outcome:

@@ -16,7 +16,7 @@ from regressgate.run_report import CaseResult, RunReport, Trial
 from tabulate import tabulate
 
 from benchmarks.verdict.gates import Outcome, run
-from benchmarks.verdict.simulate import CHANGES, STANDARD, measure
+from benchmarks.verdict.simulate import CHANGES, SEED, STANDARD, measure
 from benchmarks.verdict.worlds import Case
 
 REPEATS = 10
@@ -54,10 +54,10 @@ def holdline(cases: list[Case], random: Random) -> Outcome:
     return Outcome(not holdline_gate(after, before).passed, REPEATS, REPEATS)
 
 
-def main(trials: int = 300) -> None:
+def main(trials: int = 1000) -> None:
     gates = (regressgate, holdline)
     rows = [
-        [label, *(f"{measure(STANDARD, change, gate, trials).blocked:.1%}" for gate in gates)]
+        [label, *(f"{measure(STANDARD, change, gate, trials, SEED).blocked:.1%}" for gate in gates)]
         for label, change in CHANGES.items()
     ]
     print(tabulate(rows, ["blocked", "regressgate", "holdline"], "github"))

@@ -17,6 +17,8 @@ from benchmarks.verdict import worlds
 from benchmarks.verdict.gates import Gate, GoldenGate, any_flip, five_points, one_first_run
 from benchmarks.verdict.worlds import Change, World, category_times, mixture, one_case, suite
 
+SEED = "published"
+"""Tune the verdict with any other, so that the published figures stay a fair test."""
 STANDARD = suite(mixture())
 OURS = GoldenGate()
 NO_OLD_SIDE = GoldenGate(old_side=False)
@@ -31,6 +33,7 @@ CHANGES: dict[str, Change] = {
     "one category x0.69": category_times(0.69),
     "one category x0.85": category_times(0.85),
     "one category x0.95": category_times(0.95),
+    "every case now fails": worlds.every_case_fails,
 }
 SHAPES: dict[str, World] = {
     "10 cases, 1 category": suite(mixture(), 10, 1),
@@ -41,6 +44,7 @@ SHAPES: dict[str, World] = {
     "2,000 cases, 1 category": suite(mixture(), 2000, 1),
     "2,000 cases, 40 categories": suite(mixture(), 2000, 40),
     "60% flaky": suite(mixture(flaky=0.6)),
+    "every case at 99%": suite(lambda _: 0.99),
     "every case at 95%": suite(lambda _: 0.95),
     "every case at 50%": suite(lambda _: 0.5),
     "5 of 40 cases at 70%": worlds.five_of_forty,
@@ -112,6 +116,7 @@ def drift() -> list[Row]:
     return [
         Row("one case drifts to never", STANDARD, one_case(0.0, drift=True), gates),
         Row("one case drifts to 30%", STANDARD, one_case(0.3, drift=True), gates),
+        Row("one category drifts x0.5", STANDARD, category_times(0.5, drift=True), gates),
         Row("one category drifts x0.69", STANDARD, category_times(0.69, drift=True), gates),
         Row("one category drifts x0.85", STANDARD, category_times(0.85, drift=True), gates),
     ]
@@ -120,7 +125,13 @@ def drift() -> list[Row]:
 def tables(reruns: Path | None) -> dict[str, list[Row]]:
     files = sorted(reruns.glob("*.jsonl")) if reruns else []
     compared = {**both(), **SIMPLE}
-    depths = {f"{n} in baseline": replace(NO_OLD_SIDE, baseline=n) for n in (1, 3, 5, 8, 12)}
+    trade_offs: dict[str, Gate] = {
+        "default": OURS,
+        "baseline of 5": replace(OURS, baseline=5),
+        "baseline of 16": replace(OURS, baseline=16),
+        "one first run": one_first_run(OURS),
+        "one first run, baseline of 16": one_first_run(replace(OURS, baseline=16)),
+    }
     return {
         "reach": against(compared),
         "shapes": [Row(name, world, worlds.nothing, compared) for name, world in SHAPES.items()],
@@ -130,8 +141,7 @@ def tables(reruns: Path | None) -> dict[str, list[Row]]:
         "fixed": against(
             {f"`repeats: {n}`": GoldenGate(repeats=n) for n in (1, 3, 5, 10)}, 0, 1, 5, 6
         ),
-        "start": against({"one first run": one_first_run}, 0, 1, 3, 6),
-        "baseline": against(depths, 0, 1, 3, 6),
+        "trade-offs": against(trade_offs, 0, 3, 6),
         "small": [
             Row(
                 f"{size} cases, x{factor}",
@@ -139,25 +149,28 @@ def tables(reruns: Path | None) -> dict[str, list[Row]]:
                 category_times(factor),
                 both(),
             )
-            for size in (3, 5, 10, 20)
+            for size in (3, 10, 20)
             for factor in (0.69, 0.85)
         ],
     }
 
 
-def cell(result: Measure, gate: Gate, rounds: bool) -> str:
+def cell(result: Measure, gate: Gate, detail: bool) -> str:
     if gate in SIMPLE.values() or getattr(gate, "repeats", None):
         return f"{result.blocked:.1%}"
     text = f"{result.blocked:.1%} at {result.calls:.2f}"
-    return f"{text}, {result.rounds:.1f} rounds (most {result.most_rounds})" if rounds else text
+    if detail:
+        text += f", {result.rounds:.1f} rounds (most {result.most_rounds})"
+        text += f", baseline {result.update_calls:g}"
+    return text
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of: {', '.join(tables(None))}")
     parser.add_argument("--trials", type=int, default=1000)
-    parser.add_argument("--seed", default="")
-    parser.add_argument("--rounds", action="store_true", help="also count sequential rounds")
+    parser.add_argument("--seed", default=SEED)
+    parser.add_argument("--detail", action="store_true", help="add rounds and the baseline's cost")
     parser.add_argument("--reruns", type=Path, help='JSONL files of {"id", "trials": "1101"}')
     args = parser.parse_args()
     for name, rows in tables(args.reruns).items():
@@ -167,7 +180,7 @@ def main() -> None:
         for line, row in zip(lines, rows, strict=True):
             for gate in row.gates.values():
                 result = measure(row.world, row.change, gate, args.trials, args.seed)
-                line.append(cell(result, gate, args.rounds))
+                line.append(cell(result, gate, args.detail))
         print(tabulate(lines, [name, *rows[0].gates], "github"), end="\n\n", flush=True)
 
 

@@ -87,6 +87,11 @@ def one_breaks_rest_improve(cases: list[Case], random: Random) -> None:
     one_case(0.0)(cases, random)
 
 
+def every_case_fails(cases: list[Case], random: Random) -> None:
+    for case in cases:
+        case.new = 0.0
+
+
 def category_times(factor: float, drift: bool = False) -> Change:
     def change(cases: list[Case], random: Random) -> None:
         for case in cases:

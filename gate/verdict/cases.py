@@ -4,13 +4,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gate.verdict.evidence import Change, Evidence, Rules, Tally
-from gate.verdict.plan import DEEPEST, SIDE_LEVEL, Order
+from gate.verdict.levels import Levels
+from gate.verdict.plan import DEEPEST, RECHECK, SIDE_LEVEL, Order
 from gate.verdict.statistics import fisher, is_mixed, pooled, rate, tally
 
 MOSTLY = 0.75
 """A case that passed this share of its baseline runs is a suspect until it passes once."""
-RECHECK = 4
-"""Runs that weed out a chance result before more is spent on it."""
 LOOKS = (1, 3, 6)
 """A suspect is tested at these multiples of the runs that would prove a complete break."""
 STILL_SUSPECT = (0.3, 0.4)
@@ -53,26 +52,27 @@ def describe(case: Evidence) -> Finding:
     return REGRESSED if passed else Finding("improved")
 
 
-def weigh(case: Evidence, level: float, rules: Rules) -> Finding:
+def weigh(case: Evidence, levels: Levels, rules: Rules) -> Finding:
     """The finding on the runs there are, in whatever order, when no more can be had."""
     if case.before is None or case.source != "live":
         return describe(case)
     now, old = tally(case.new), tally(case.old)
+    fell = fisher(case.before, now) <= levels.fall
     if case.resendable and old.runs:
-        if _worse_than_old(case.before, now, old, level):
+        if _worse_than_old(case.before, now, old, levels):
             return REGRESSED
         if _old_fell_too(case.before, now, old):
-            return Finding("drifted", broke=rules.fresh and fisher(case.before, now) <= level)
+            return Finding("drifted", broke=rules.fresh and fell)
         if is_mixed(old) and not rules.fresh:
             return FLAKY
-    if fisher(case.before, now) <= level:
+    if fell:
         return REGRESSED
     plain = describe(case)
     return UNPROVEN if plain.broke else plain
 
 
 def investigate(
-    case: Evidence, first: int, level: float, rules: Rules, order: Order
+    case: Evidence, first: int, levels: Levels, rules: Rules, order: Order
 ) -> Finding | None:
     """The finding on a live case after its `first` runs, or None once more have been ordered."""
     before = case.before
@@ -88,15 +88,15 @@ def investigate(
             return None
         if any(case.new[:RECHECK]):
             return FLAKY
-    level /= len(LOOKS)
+    levels = levels.among(len(LOOKS))
     if not case.resendable:
-        return _against_baseline(case, before, first, level, order)
+        return _against_baseline(case, before, first, levels.fall, order)
     if not rules.fresh:
-        return _side_by_side(case, before, first, level, order)
-    blame = _side_by_side(case, before, first, level / 2, order)
+        return _side_by_side(case, before, first, levels, order)
+    blame = _side_by_side(case, before, first, levels.among(2), order)
     if blame is None or blame.broke:
         return blame
-    fall = _against_baseline(case, before, first, level / 2, order)
+    fall = _against_baseline(case, before, first, levels.fall / 2, order)
     return fall._replace(change="drifted") if fall and fall.broke and blame == DRIFTED else fall
 
 
@@ -120,16 +120,16 @@ def _against_baseline(
 
 
 def _side_by_side(
-    case: Evidence, before: Tally, first: int, level: float, order: Order
+    case: Evidence, before: Tally, first: int, levels: Levels, order: Order
 ) -> Finding | None:
-    looks = _looks(_depth(before, level, both_sides=True))
+    looks = _looks(_depth(before, levels.fall, both_sides=True))
     for runs, enough in zip(looks, (*STILL_SUSPECT, 0.0), strict=False):
         # A case that has passed once cannot be proven broken at the first look.
         old_runs = 0 if runs == looks[0] < DEEPEST and any(case.new[:first]) else runs
         if order.lacks(case, runs, old_runs):
             return None
         now, old = tally(case.new[:runs]), tally(case.old[:old_runs])
-        if _worse_than_old(before, now, old, level):
+        if _worse_than_old(before, now, old, levels):
             return REGRESSED
         if old.runs and _old_fell_too(before, now, old):
             return DRIFTED
@@ -139,8 +139,8 @@ def _side_by_side(
     return FLAKY
 
 
-def _worse_than_old(before: Tally, now: Tally, old: Tally, level: float) -> bool:
-    return fisher(pooled(before, old), now) <= level and fisher(old, now) <= SIDE_LEVEL
+def _worse_than_old(before: Tally, now: Tally, old: Tally, levels: Levels) -> bool:
+    return fisher(pooled(before, old), now) <= levels.fall and fisher(old, now) <= levels.blame
 
 
 def _old_fell_too(before: Tally, now: Tally, old: Tally) -> bool:

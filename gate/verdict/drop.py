@@ -1,5 +1,6 @@
 """One category: did its pass rate really fall by more than `max_drop`?"""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -45,8 +46,11 @@ class Books:
     """By live cases that went from never passing to always. They are among `open` too."""
     open: list[Kind] = field(default_factory=list)
     before: list[Tally] = field(default_factory=list)
+    drifted: list[Kind] = field(default_factory=list)
 
-    def pairs(self, reference: Iterable[Tally], now: Iterable[Tally]) -> Pairs:
+    def pairs(
+        self, reference: Iterable[Tally], now: Iterable[Tally]
+    ) -> Counter[tuple[Tally, Tally]]:
         """Both list a result for each of `open`. A case with no runs on a side is left out."""
         sides = zip(reference, now, self.open, strict=True)
         return census(((a, b), case.cases) for a, b, case in sides if a.runs and b.runs)
@@ -73,6 +77,7 @@ def keep_books(cases: Sequence[Kind], findings: Mapping[str, Finding], rules: Ru
             books.allowed -= lost
         elif finding.change == "drifted":
             books.drift += lost
+            books.drifted.append(case)
         else:
             books.open.append(case)
             books.before.append(before)
@@ -87,7 +92,7 @@ def weigh_fall(books: Books, rules: Rules) -> Fall:
         return "dropped"
     if stratified(pairs, books.allowed) > category_level(rules):
         return _no_drop(books)
-    return "dropped" if rules.fresh else _blame(books, books.new(), books.old())
+    return "dropped" if rules.fresh else _blame(books, None)
 
 
 def investigate_fall(
@@ -124,11 +129,11 @@ def _side_by_side(books: Books, runs: int, level: float, last: bool) -> Fall:
     """The old request's fresh runs deepen the baseline, and say whose fault a fall is."""
     new, old = books.new(runs), books.old(runs)
     fell = stratified(books.pairs(books.before, new), books.allowed) <= level
-    if _worse_than_old(books, new, old):
+    if _worse_than_old(books, runs):
         deeper = books.pairs(map(pooled, books.before, old), new)
         if fell or stratified(deeper, books.allowed) <= level:
             return "dropped"
-    return _blame(books, new, old) if fell and last else "held"
+    return _blame(books, runs) if fell and last else "held"
 
 
 def _known_to_have_dropped(books: Books, pairs: Pairs) -> bool:
@@ -140,16 +145,21 @@ def _no_drop(books: Books) -> Fall:
     return "drifted" if books.drift > max(0.0, books.allowed + books.gained) + ROUNDING else "held"
 
 
-def _worse_than_old(books: Books, new: list[Tally], old: list[Tally]) -> bool:
+def _worse_than_old(books: Books, runs: int | None) -> bool:
     """The baseline stands in for a case whose old request cannot be sent."""
-    reference = (runs if runs.runs else was for was, runs in zip(books.before, old, strict=True))
-    return stratified(books.pairs(reference, new), books.allowed) <= SIDE_LEVEL
+    both = zip(books.before, books.old(runs), strict=True)
+    sides = books.pairs((old if old.runs else was for was, old in both), books.new(runs))
+    # Drifted cases are those where the old request did badly: to leave them out would flatter it.
+    sides += census(
+        ((tally(case.old[:runs]), tally(case.new[:runs])), case.cases) for case in books.drifted
+    )
+    return stratified(sides, books.allowed) <= SIDE_LEVEL
 
 
-def _blame(books: Books, new: list[Tally], old: list[Tally]) -> Fall:
+def _blame(books: Books, runs: int | None) -> Fall:
     """A proven fall is the change's, unless the old request is proven to have fallen as well."""
-    old_fell = stratified(books.pairs(books.before, old)) <= DRIFT_LEVEL
-    return "drifted" if old_fell and not _worse_than_old(books, new, old) else "dropped"
+    old_fell = stratified(books.pairs(books.before, books.old(runs))) <= DRIFT_LEVEL
+    return "drifted" if old_fell and not _worse_than_old(books, runs) else "dropped"
 
 
 def _in_doubt(pairs: Pairs, allowed: float, by_rate: float, by_slips: float) -> bool:

@@ -7,6 +7,9 @@ from gate.verdict.evidence import Evidence, Rules
 DEEPEST = 48
 """No case is run more often than this, on either side."""
 
+RECHECK = 4
+"""Runs that weed out a chance result before more is spent on it."""
+
 CASE_SHARE = 0.4
 """The cases' part of `false_alarm_rate`. The categories have the rest."""
 
@@ -28,16 +31,6 @@ def category_looks(category_size: int) -> tuple[int, int]:
     """Runs per case at which a category in doubt is tested."""
     first = first_runs(category_size)
     return 2 * first, 6 * first
-
-
-def case_level(rules: Rules, cases: int, unsteady: int) -> float:
-    """The chance of a false alarm that one suspect may use.
-
-    A category's cases pool their shares. One whose runs, before and now, all agree can raise no
-    alarm however they are shuffled, so only the unsteady ones divide the pool (Tarone's method).
-    """
-    share = min(1.0, cases / max(1, rules.suite_cases))
-    return rules.false_alarm_rate * CASE_SHARE * share / max(1, unsteady)
 
 
 def category_level(rules: Rules) -> float:

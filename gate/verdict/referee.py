@@ -7,15 +7,14 @@ from gate.verdict import critical, drop, floor
 from gate.verdict.alike import Alike, Kind, count
 from gate.verdict.cases import FLAKY, Finding, describe, investigate, weigh
 from gate.verdict.evidence import CaseRuling, Draw, Evidence, Rules, Ruling
+from gate.verdict.levels import case_levels
 from gate.verdict.plan import (
     Order,
     baseline_runs,
-    case_level,
     category_level,
     category_looks,
     first_runs,
 )
-from gate.verdict.statistics import is_mixed, pooled, tally
 
 __all__ = ["assess", "baseline_runs", "settle"]
 
@@ -73,8 +72,8 @@ def _assess(cases: Sequence[Kind], rules: Rules, order: Order) -> Ruling | None:
 
 
 def _settle(cases: Sequence[Kind], rules: Rules) -> Ruling:
-    level = _case_level(cases, {}, rules)
-    findings = {case.id: weigh(case, level, rules) if _judged(case) else ERROR for case in cases}
+    levels = case_levels(cases, {}, rules)
+    findings = {case.id: weigh(case, levels, rules) if _judged(case) else ERROR for case in cases}
     books = drop.keep_books(cases, findings, rules)
     fall = "held" if rules.accepted else drop.weigh_fall(books, rules)
     below = presumed_below = False
@@ -107,28 +106,18 @@ def _judged(case: Evidence) -> bool:
     return not case.unjudged and bool(case.before if case.source == "reused" else case.new)
 
 
-def _case_level(cases: Sequence[Kind], first: Mapping[str, int], rules: Rules) -> float:
-    live = [case for case in cases if case.source == "live"]
-    unsteady = count(
-        case
-        for case in live
-        if case.before and is_mixed(pooled(case.before, tally(case.new[: first.get(case.id)])))
-    )
-    return case_level(rules, count(live), unsteady)
-
-
 def _investigate_cases(
     cases: Sequence[Kind], first: Mapping[str, int], rules: Rules, order: Order
 ) -> dict[str, Finding]:
     findings = {}
-    level = _case_level(cases, first, rules)
+    levels = case_levels(cases, first, rules)
     for case in cases:
         if not _judged(case):
             findings[case.id] = ERROR
         elif case.source != "live":
             findings[case.id] = describe(case)
         else:
-            finding = investigate(case, first[case.id], level, rules, order)
+            finding = investigate(case, first[case.id], levels, rules, order)
             findings[case.id] = finding or _meanwhile(case)
             if critical.must_pass(case):
                 critical.order_proof(case, first[case.id], rules, order)

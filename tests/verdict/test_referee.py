@@ -327,3 +327,18 @@ assert assess([exact], Rules(1, 1, min_pass_rate=0.9)).dropped
 assert "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("resendable", [False, True])
+def test_a_wrecked_prompt_is_not_paid_for_at_full_depth(resendable):
+    cases = steady(2000, resendable=resendable)
+    ruling = judge(cases, failing(2000))
+    assert set(ruling.cases.values()) == {REGRESSED}
+    assert max(len(case.new) for case in cases) == 5
+
+
+def test_a_break_is_still_found_while_the_provider_shakes_the_rest():
+    cases = steady(30, resendable=True)
+    shaken = {f"c{n}": "0011" for n in range(1, 30)}
+    ruling = judge(cases, shaken | failing(1), shaken)
+    assert [name for name, case in ruling.cases.items() if case.counts] == ["c0"]
