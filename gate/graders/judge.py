@@ -1,26 +1,17 @@
 """A model grades the output against a rubric."""
 
-import re
-from typing import Any, Literal, Self
-from weakref import WeakKeyDictionary
+from typing import Literal, Self
 
 from pydantic import model_validator
 
-from gate.core.errors import CallError
-from gate.core.exchange import Case, Message, Output
+from gate.core.exchange import Case
 from gate.core.model import Name, Rate
 from gate.core.project import Project
 from gate.graders import judge_prompt
-from gate.graders.base import CannotGrade, Comparing, Grade, Services, Trial
+from gate.graders.base import CannotGrade, Comparing, Grade, Trial
 from gate.graders.judge_reply import Ruling, Unreadable, read_ruling
-from gate.targets.failures import HttpFailure
 
 ATTEMPTS = 3
-
-_ABOUT_FORMAT = re.compile(r"response.format|output.config|schema|structured|grammar", re.I)
-_ABOUT_OTHER = re.compile(r"temperature|top.[pk]|tokens|context|too long|filter|model", re.I)
-_without_schema: WeakKeyDictionary[Services, set[str | None]] = WeakKeyDictionary()
-"""Per run, the judge models whose server has refused structured output."""
 
 
 class LlmJudge(Comparing):
@@ -81,7 +72,8 @@ class LlmJudge(Comparing):
         fields, graded, reminder = self._fields(), "\n".join(parts.values()), ""
         for _ in range(ATTEMPTS):
             messages = judge_prompt.messages(question + reminder, fields, own=bool(self.prompt))
-            reply = await self._ask(trial, messages, judge_prompt.reply_schema(fields))
+            schema = judge_prompt.reply_schema(fields)
+            reply = await trial.services.judge(trial.name, messages, schema, self.model)
             try:
                 return read_ruling(reply, fields, graded)
             except Unreadable as unreadable:
@@ -91,25 +83,3 @@ class LlmJudge(Comparing):
             f"no verdict from the judge in {ATTEMPTS} tries ({fault}); "
             f"it replied {trial.quote(reply.shown, 300)}"
         )
-
-    async def _ask(self, trial: Trial, messages: list[Message], schema: dict[str, Any]) -> Output:
-        services = trial.services
-        plain = _without_schema.setdefault(services, set())
-        if self.model not in plain:
-            try:
-                return await services.judge(trial.name, messages, schema, self.model)
-            except CallError as error:
-                if not _may_refuse_schema(error):
-                    raise
-        reply = await services.judge(trial.name, messages, None, self.model)
-        plain.add(self.model)
-        return reply
-
-
-def _may_refuse_schema(error: CallError) -> bool:
-    """Servers word this in many ways, and some give no cause at all."""
-    if not isinstance(error, HttpFailure) or error.status not in (400, 404, 422, 500, 501):
-        return False
-    said = str(error).partition(" answered ")[2]
-    unexplained = error.status in (400, 422) and not _ABOUT_OTHER.search(said)
-    return unexplained or _ABOUT_FORMAT.search(said) is not None

@@ -12,17 +12,16 @@ from gate.core.model import Model, explain
 from gate.core.project import Project, shown, write_text
 from gate.core.text import digest
 from gate.graders.base import Grader
-from gate.targets.base import Target
 
 FILE = "gate-calibration.json"
 
 
-def fingerprint(grader: Grader, judge: Target) -> str:
+def fingerprint(grader: Grader, judge_identity: str) -> str:
     """A hash of all that makes this judge this judge: the question, the model and its params."""
     keys = grader.model_dump(
         mode="json", exclude_defaults=True, exclude={"name", "advisory", "value"}
     )
-    return digest(keys, judge.endpoint(), judge.settings().identity())
+    return digest(keys, judge_identity)
 
 
 class Calibration(Model):

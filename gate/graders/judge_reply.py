@@ -27,7 +27,7 @@ class Ruling:
 
 def _consistent(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
-    if any(found[key] != value for key, value in pairs if key in ("pass", "score")):
+    if any(len({repr(v) for k, v in pairs if k == key}) > 1 for key in ("pass", "score")):
         raise Unreadable("it holds conflicting verdicts")
     return found
 

@@ -1,0 +1,48 @@
+"""Makes the calls of `gate review` and `gate calibrate`, within the suite's limits."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from gate.core.errors import CallError, StopRun
+from gate.graders.base import CannotGrade
+from gate.sampling.caller import Caller
+from gate.suite.load import Suite
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    message: str
+
+
+def call_each(
+    suite: Suite, items: Sequence[T], call: Callable[[T, Caller], Awaitable[R]]
+) -> list[R | Failed]:
+    """One result per item. After a stop, what was already paid for is kept."""
+    results: dict[int, R | Failed] = {}
+    queue, stops = enumerate(items), list[Failed]()
+
+    def failed(error: Exception) -> Failed:
+        return Failed(suite.project.secrets.redact_error(str(error)))
+
+    async def work(caller: Caller) -> None:
+        for index, item in queue:
+            if stops:
+                return
+            try:
+                results[index] = await call(item, caller)
+            except (CallError, CannotGrade) as error:
+                results[index] = failed(error)
+            except StopRun as stop:
+                stops.append(failed(stop))
+
+    async def run() -> None:
+        async with Caller(suite) as caller:
+            await asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
+
+    asyncio.run(run())
+    return [results[index] if index in results else stops[0] for index in range(len(items))]

@@ -1,0 +1,89 @@
+"""Shows one output at a time, and takes one key for each."""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from gate.authoring.review_queue import Question
+from gate.core.text import clip, one_line
+from gate.graders.extract import NothingToExtract
+from gate.graders.human import Human
+from gate.graders.judge_prompt import material
+
+_BACKGROUND_CHARACTERS = 700
+_KEYS = "[y] pass  [n] fail  [s] skip  [u] undo  [m] show all  [q] quit"
+_ANSWERS = {"y": True, "n": False, "s": None}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    """An output cannot move the cursor, and so cannot hide part of itself from its reader."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _criterion(question: Question) -> str:
+    grader = question.grader
+    if isinstance(grader, Human):
+        return grader.instructions or "Is this a good answer?"
+    rubric = grader.rubric or grader.prompt or ""
+    return f"Passes when this is NOT so: {rubric}" if grader.negate else rubric
+
+
+def _parts(question: Question) -> dict[str, str]:
+    grader, case, output = question.grader, question.golden.case, question.blank.as_output()
+    reference = case.expected if isinstance(grader, Human) else grader.wanted(case)
+    parts = material(case, reference, output, output.shown or "(empty)")
+    if grader.extract:
+        try:
+            parts["graded part"] = grader.extract.pick(output.text)
+        except NothingToExtract as nothing:
+            parts["graded part"] = f"(none: {nothing})"
+    return parts | {f"grader: {question.blank.grader}": _criterion(question)}
+
+
+def _show(console: Console, question: Question, place: str, *, whole: bool) -> None:
+    console.clear()
+    case = question.golden.case
+    console.rule(Text(visible(one_line(f"{place} · {case.id} · {case.category}"))), align="left")
+    for title, text in _parts(question).items():
+        if text:
+            cut = not whole and title in ("input", "context", "reference")
+            console.print(Text(visible(title), style="bold cyan"))
+            body = visible(clip(text, _BACKGROUND_CHARACTERS) if cut else text)
+            # Indented, so that no text can pass for one of the titles.
+            console.out("  " + body.replace("\n", "\n  "), highlight=False)
+    console.print(Text(f"\n{_KEYS}", style="bold"))
+
+
+def _key() -> str:
+    """The end of input, or Ctrl-C, quits."""
+    try:
+        while True:
+            key = (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).lower() or "q"
+            if key in (*_ANSWERS, "u", "m", "q"):
+                return key
+    except (KeyboardInterrupt, EOFError):
+        return "q"
+
+
+def ask(questions: Sequence[Question], save: Callable[[Question, bool | None], None]) -> list[bool]:
+    """Returns the labels that were given. The judge's own verdict is never shown: it would sway."""
+    console, answers, whole = Console(), list[bool | None](), False
+    while len(answers) < len(questions):
+        question = questions[len(answers)]
+        _show(console, question, f"{len(answers) + 1} of {len(questions)}", whole=whole)
+        key = _key()
+        whole = key == "m"
+        if key == "q":
+            break
+        if key == "u" and answers and answers.pop() is not None:
+            save(questions[len(answers)], None)
+        elif key in _ANSWERS:
+            if key != "s":
+                save(question, _ANSWERS[key])
+            answers.append(_ANSWERS[key])
+    return [answer for answer in answers if answer is not None]
