@@ -15,7 +15,7 @@ from pydantic import (
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from gate.core.errors import GateError
-from gate.core.scalars import resolved
+from gate.core.scalars import resolved, spelt
 from gate.core.text import as_text, suggestion
 
 Location = Sequence[str | int]
@@ -26,7 +26,7 @@ def _typed_text(value: Any) -> Any:
 
 
 def _text_or_data(value: Any) -> Any:
-    return str(value) if isinstance(value, str) else resolved(value)
+    return str(value) if isinstance(value, str) else spelt(value)
 
 
 def _listed(value: Any) -> Any:

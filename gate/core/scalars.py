@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -31,10 +32,38 @@ def scalar(text: str) -> Any:
     return typed
 
 
+class Spelt(float):
+    """A number that is still `1.10` when it becomes text."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _each_typed(data: Any, change: Callable[[Typed], Any]) -> Any:
+    if isinstance(data, dict):
+        return {key: _each_typed(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_each_typed(value, change) for value in data]
+    return change(data) if isinstance(data, Typed) else data
+
+
 def resolved(data: Any) -> Any:
     """The same data with every `Typed` replaced by its value."""
-    if isinstance(data, dict):
-        return {key: resolved(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [resolved(value) for value in data]
-    return data.value if isinstance(data, Typed) else data
+    return _each_typed(data, lambda typed: typed.value)
+
+
+def _either(typed: Typed) -> Any:
+    if isinstance(typed.value, bool):
+        return typed.value
+    if not isinstance(typed.value, float):
+        return str(typed)  # a phone number with its plus, or someone called Null
+    number = Spelt(typed.value)
+    number.text = str(typed)
+    return number
+
+
+def spelt(data: Any) -> Any:
+    """As `resolved`, for data whose values may also be shown as text."""
+    return _each_typed(data, _either)

@@ -4,6 +4,7 @@ A stock loader turns `no`, `010` and `1.10` into other values, lets a repeated k
 forgets lines, and has no limit on nesting or aliases.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +12,15 @@ from typing import Any
 import yaml
 
 from gate.core import limits
-from gate.core.errors import GateError
+from gate.core.errors import GateError, Problems
 from gate.core.model import Location
 from gate.core.scalars import scalar
 
 Key = tuple[str | int, ...]
+
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_HASH = re.compile(r" #[^\s#]+")
+_PROSE = {"input", "expected", "context", "content", "prompt", "rubric", "value", "pattern"}
 
 
 @dataclass
@@ -40,15 +45,21 @@ def _line(event: Any) -> int:
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], file: str) -> None:
+    def __init__(self, events: Iterator[Any], text: str, file: str) -> None:
         self.events = events
+        self.source = _LINE_BREAK.split(text) if _HASH.search(text) else None
+        self.problems = Problems()
         self.file = file
         self.lines: dict[Key, int] = {}
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.nodes = self.characters = self.aliased_nodes = self.aliased_characters = 0
 
     def refuse(self, event: Any, message: str) -> GateError:
-        return GateError(f"{self.file}:{_line(event)}: {message}")
+        self.note(event, message)
+        return GateError(*self.problems.found)
+
+    def note(self, event: Any, message: str) -> None:
+        self.problems.add(f"{self.file}:{_line(event)}: {message}")
 
     def value(self, event: Any, key: Key) -> Any:
         self.lines.setdefault(key, _line(event))
@@ -57,7 +68,7 @@ class _Builder:
         if len(key) > limits.NESTING:
             raise self.refuse(event, f"nested more than {limits.NESTING} levels deep")
         if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
-            raise self.refuse(event, f'"{event.tag}" reads as a YAML tag; put the text in quotes')
+            self.note(event, f'"{event.tag}" reads as a YAML tag; put the text in quotes')
         nodes, characters = self.nodes, self.characters
         self.nodes += 1
         value: Any
@@ -65,14 +76,30 @@ class _Builder:
             self.characters += len(event.value)
             is_text = event.style or (event.tag or "").endswith(":str")
             value = event.value if is_text else scalar(event.value or "~")
+            if not event.style:
+                self.check_not_cut(event, key)
         elif isinstance(event, yaml.SequenceStartEvent):
             items = enumerate(self.until(yaml.SequenceEndEvent))
             value = [self.value(item, (*key, index)) for index, item in items]
         else:
-            value = self.mapping(key)
+            value = self.mapping(key, flow=event.flow_style)
         if event.anchor:
             self.anchors[event.anchor] = value, self.nodes - nodes, self.characters - characters
         return value
+
+    def check_not_cut(self, event: Any, key: Key) -> None:
+        """YAML reads `Order #12 is late` as `Order` and a comment."""
+        end = event.end_mark
+        if self.source is None or end.line >= len(self.source):
+            return
+        if rest := _HASH.match(self.source[end.line], end.column):
+            name = next((part for part in reversed(key) if isinstance(part, str)), "")
+            if name in _PROSE or rest[0][2].isdigit():
+                self.note(
+                    event,
+                    f'YAML takes "{rest[0].strip()}" as the start of a comment; '
+                    'put the text in quotes, or a space after "#" if it is a comment',
+                )
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
@@ -89,7 +116,7 @@ class _Builder:
             raise self.refuse(event, "aliases expand past the limit; repeat less through them")
         return value
 
-    def mapping(self, key: Key) -> dict[str, Any]:
+    def mapping(self, key: Key, *, flow: bool) -> dict[str, Any]:
         found: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self.until(yaml.MappingEndEvent):
@@ -99,9 +126,12 @@ class _Builder:
                 )
             name = event.value
             if name in found:
-                raise self.refuse(event, f'the key "{name}" appears twice; remove one')
+                self.note(event, f'the key "{name}" appears twice; remove one')
             self.lines[*key, name] = _line(event)
-            value = self.value(next(self.events), (*key, name))
+            start = next(self.events)
+            if flow and isinstance(start, yaml.ScalarEvent) and not (start.value or start.style):
+                self.note(event, f'"{name}" has no value; in {{...}}, quote text that has a comma')
+            value = self.value(start, (*key, name))
             if name != "<<" or event.style:
                 found[name] = value
                 continue
@@ -119,7 +149,7 @@ class _Builder:
 def read_yaml_documents(text: str, file: str) -> list[Document]:
     """Every document in the file that is not empty."""
     events = yaml.parse(text, Loader=yaml.CSafeLoader)
-    builder = _Builder(events, file)
+    builder = _Builder(events, text, file)
     documents = []
     try:
         for event in events:
@@ -128,12 +158,14 @@ def read_yaml_documents(text: str, file: str) -> list[Document]:
                 documents.append(Document(file, builder.value(next(events), ()), builder.lines))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise GateError(
+        builder.problems.add(
             f"{file}:{line}: not valid YAML: {error.problem} {error.context or ''}".rstrip()
             + '; indent with spaces, and quote text that holds ": " or starts with a symbol'
-        ) from None
-    except yaml.YAMLError as error:
-        raise GateError(f"{file}: not valid YAML: {str(error).splitlines()[0]}") from None
+        )
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        builder.problems.add(f"{file}:{line}: not valid YAML: {error.reason}")
+    builder.problems.raise_any()
     return [document for document in documents if document.data is not None]
 
 

@@ -1,15 +1,22 @@
 """Finds the files of cases, and reads each into rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from gate.core.csv_files import read_csv
 from gate.core.errors import GateError, Problems
 from gate.core.json_files import item_lines, read_json, read_jsonl
 from gate.core.project import Project, read_text, shown
 from gate.core.yaml_files import read_yaml_documents
+from gate.suite.case_cells import case_of
+
+FIELDS = frozenset(
+    "id input expected context category tags weight critical holdout graders".split()  # noqa: SIM905
+)
+_WORKBOOKS = {".xlsx", ".xls", ".xlsm", ".ods", ".numbers"}
 
 
 @dataclass(slots=True)
@@ -33,7 +40,18 @@ def _wraps_cases(data: Any) -> bool:
     return isinstance(data, dict) and list(data) == ["cases"] and isinstance(data["cases"], list)
 
 
-def _json(text: str, file: str, problems: Problems) -> Iterator[Item]:
+def _json(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
+    """One value, or one on each line: either is found under either suffix."""
+    start = text.lstrip()
+    first_line, _, rest = start.partition("\n")
+    lines_meant = not file.lower().endswith(".json")
+    whole_line = first_line.startswith("{") and first_line.rstrip().endswith("}")
+    if (whole_line and rest.lstrip().startswith("{")) or (
+        lines_meant and not start.startswith(("[", "{\n"))
+    ):
+        for line, data in read_jsonl(text, file, problems):
+            yield line, data, False
+        return
     data = read_json(text, file)
     items = data["cases"] if _wraps_cases(data) else data
     if not isinstance(items, list):
@@ -43,12 +61,15 @@ def _json(text: str, file: str, problems: Problems) -> Iterator[Item]:
         yield line, item, False
 
 
-def _jsonl(text: str, file: str, problems: Problems) -> Iterator[Item]:
-    for line, data in read_jsonl(text, file, problems):
-        yield line, data, False
+def _csv(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
+    for line, cells in read_csv(text, file, FIELDS | used, problems):
+        try:
+            yield line, case_of(cells, FIELDS, f"{file}:{line}"), False
+        except GateError as error:
+            problems.found += error.problems
 
 
-def _yaml(text: str, file: str, problems: Problems) -> Iterator[Item]:
+def _yaml(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
     documents = read_yaml_documents(text, file)
     for document in documents:
         key = ("cases",) if _wraps_cases(document.data) else ()
@@ -61,16 +82,18 @@ def _yaml(text: str, file: str, problems: Problems) -> Iterator[Item]:
                 yield document.line((*key, index)), item, False
 
 
-READERS: dict[str, Callable[[str, str, Problems], Iterator[Item]]] = {
+READERS: dict[str, Callable[[str, str, Set[str], Problems], Iterator[Item]]] = {
     ".json": _json,
-    ".jsonl": _jsonl,
-    ".ndjson": _jsonl,
+    ".jsonl": _json,
+    ".ndjson": _json,
     ".yaml": _yaml,
     ".yml": _yaml,
+    ".csv": _csv,
+    ".tsv": _csv,
 }
 
 
-def _files(pattern: str, project: Project) -> Iterator[tuple[Path, str | None]]:
+def _files(pattern: str, project: Project, problems: Problems) -> Iterator[tuple[Path, str | None]]:
     """Each file that the pattern stands for, with its sub-folder."""
     matches = project.matches(pattern)
     if not matches:
@@ -83,23 +106,35 @@ def _files(pattern: str, project: Project) -> Iterator[tuple[Path, str | None]]:
             raise GateError(f"{shown(match)}: save cases as one of {', '.join(READERS)}")
         for file in project.files_in(match):
             parts = file.relative_to(top).parts
-            if file.suffix.lower() in READERS and not any(part[0] == "." for part in parts):
+            if any(part.startswith((".", "~$")) for part in parts):
+                continue
+            if file.suffix.lower() in READERS:
                 yield file, parts[0] if len(parts) > 1 else None
+            elif file.suffix.lower() in _WORKBOOKS and not file.with_suffix(".csv").exists():
+                problems.add(f'{shown(file)}: a workbook is not read; save it as "CSV UTF-8" too')
 
 
 def read_rows(
-    patterns: list[str], project: Project, skip: set[Path], where: str, problems: Problems
+    patterns: list[str],
+    project: Project,
+    skip: set[Path],
+    where: str,
+    problems: Problems,
+    used: Set[str] = frozenset(),
 ) -> Iterator[Row]:
-    """`skip` holds the suite's own files, and `where` is the place of `cases` in the config."""
+    """`skip` holds the suite's own files, and `where` is the place of `cases` in the config.
+
+    `used` holds the prompt's variables, which may be the names of a spreadsheet's columns.
+    """
     files: dict[Path, tuple[Path, str | None]] = {}
     for pattern in patterns:
         with problems.gather(f"{where}: cases"):
-            for file, folder in _files(pattern, project):
+            for file, folder in _files(pattern, project, problems):
                 files.setdefault(file.resolve(), (file, folder))
     for real, (file, folder) in files.items():
         if real in skip:
             continue
         name, read = shown(file), READERS[file.suffix.lower()]
         with problems.gather():
-            for line, data, whole in read(read_text(file), name, problems):
+            for line, data, whole in read(read_text(file), name, used, problems):
                 yield Row(data, name, line, file.stem if whole else None, folder)

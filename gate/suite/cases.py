@@ -1,5 +1,6 @@
 """From rows as written to validated cases with unique ids."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from difflib import get_close_matches
@@ -18,17 +19,26 @@ from pydantic import (
 from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case
 from gate.core.model import Text, TextOrData, Texts, explain
+from gate.core.scalars import spelt
 from gate.core.text import as_text, digest
 from gate.graders import AnyGrader
 from gate.graders.base import Grader
-from gate.suite.case_files import Row
+from gate.suite.case_files import FIELDS, Row
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
+
+_OTHER_TOOLS_WORDS = {
+    "expected_output": "expected",
+    "expected_answer": "expected",
+    "expected_response": "expected",
+    "expected_result": "expected",
+    "assert": "graders",
+}
 
 
 def _input(value: Any) -> Any:
     if isinstance(value, dict):
-        return value
+        return spelt(value)
     if not isinstance(value, list):
         return "" if value is None else str(as_text(value))
     if all(isinstance(item, dict) for item in value):
@@ -45,9 +55,19 @@ def _input(value: Any) -> Any:
 
 def _with_text(message: dict[str, Any]) -> dict[str, Any]:
     content = message.get("content")
-    if isinstance(content, int | float):
-        return message | {"content": as_text(content)}
-    return message
+    if isinstance(content, str | int | float):
+        message = message | {"content": str(as_text(content))}
+    return {key: spelt(value) for key, value in message.items()}
+
+
+def _tags(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return [tag.strip() for tag in re.split(r"[,;|\n]", value) if tag.strip()]
+
+
+def _graders(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
 
 
 class WrittenCase(BaseModel):
@@ -56,15 +76,23 @@ class WrittenCase(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True, allow_inf_nan=False)
 
     id: Text | None = None
+    """A stable key. By default the stem of a one-case file, or else a hash of the input."""
     input: Annotated[Any, BeforeValidator(_input)] = None
+    """Text, template variables, a list of chat messages, or a list of user turns."""
     expected: TextOrData = None
+    """The default `value` of every grader that compares."""
     context: TextOrData = None
+    """Whatever the system would have, such as retrieved documents."""
     category: Text | None = None
-    tags: Texts | None = None
+    """By default the name of the file's sub-folder, or else `default`."""
+    tags: Annotated[Texts | None, BeforeValidator(_tags)] = None
     weight: float | None = Field(default=None, ge=0)
     critical: bool | None = None
+    """It must pass, even when it is new."""
     holdout: bool | None = None
-    graders: list[AnyGrader] | None = None
+    """It is gated, but reported only as part of a rate."""
+    graders: Annotated[list[AnyGrader] | None, BeforeValidator(_graders)] = None
+    """Added to those of the suite and of the category."""
 
     @field_validator("id", "category")
     @classmethod
@@ -74,23 +102,46 @@ class WrittenCase(BaseModel):
 
 @cache
 def _meant(name: str) -> str | None:
-    close = get_close_matches(name.strip().lower(), WrittenCase.model_fields, 1, 0.8)
-    return close[0] if close else None
+    plain = name.strip().lower().replace(" ", "_")
+    close = get_close_matches(plain, FIELDS, 1, 0.8)
+    return _OTHER_TOOLS_WORDS.get(plain) or (close[0] if close else None)
+
+
+def _with_our_spelling(data: dict[str, Any], used: Set[str], problems: list[str]) -> dict[str, Any]:
+    """`Input` is `input`. A near miss is refused: as a variable, it would weaken the case."""
+    for name in [name for name in data if name not in FIELDS and name not in used]:
+        meant = _meant(name)
+        if meant == name.strip().lower():
+            if meant in data:
+                problems.append(f'both "{name}" and "{meant}" are given; remove one')
+            data = {meant if key == name else key: value for key, value in data.items()}
+        elif meant and meant not in map(str.lower, data):
+            problems.append(
+                f'unknown field "{name}"; did you mean "{meant}"? '
+                f'(To keep it as a variable, add an empty "{meant}".)'
+            )
+    return data
+
+
+def _written(row: Row, used: Set[str]) -> WrittenCase:
+    where, data, problems = f"{row.file}:{row.line}", row.data, list[str]()
+    if isinstance(data, dict):
+        if not FIELDS.issuperset(data):
+            data = _with_our_spelling(data, used, problems)
+        if "input" in used and "input" not in data and not problems:
+            problems.append('the case has no "input"; add one')
+    problems = [f"{where}: {problem}" for problem in problems]
+    try:
+        written = WrittenCase.model_validate(data)
+    except ValidationError as error:
+        problems += explain(error, lambda _: where).problems
+    if problems:
+        raise GateError(*problems)
+    return written
 
 
 def _case(row: Row, used: Set[str]) -> tuple[Case, list[Grader]]:
-    try:
-        written = WrittenCase.model_validate(row.data)
-    except ValidationError as error:
-        raise explain(error, lambda _: f"{row.file}:{row.line}") from None
-    variables = written.__pydantic_extra__ or {}
-    for name in variables:
-        if (meant := _meant(name)) and meant not in row.data and name not in used:
-            raise GateError(
-                f'{row.file}:{row.line}: unknown field "{name}"; did you mean "{meant}"?'
-            )
-    if written.input is None and "input" in used:
-        raise GateError(f'{row.file}:{row.line}: the case has no "input"; add one')
+    written = _written(row, used)
     case = Case(
         written.id or row.stem or "",
         written.input or "",
@@ -101,7 +152,7 @@ def _case(row: Row, used: Set[str]) -> tuple[Case, list[Grader]]:
         1.0 if written.weight is None else written.weight,
         bool(written.critical),
         bool(written.holdout),
-        variables,
+        spelt(written.__pydantic_extra__ or {}),
         row.file,
         row.line,
     )
@@ -116,6 +167,18 @@ def _name_by_input(cases: list[Case]) -> None:
         case.id = short if shared[short] == 1 else digest(short, case.context, case.variables)
 
 
+def _check_categories(cases: list[Case], problems: Problems) -> None:
+    """A second spelling would be a category of its own, without the first one's graders."""
+    first: dict[str, Case] = {}
+    for case in {case.category: case for case in reversed(cases)}.values():
+        other = first.setdefault(re.sub(r"[\s_-]+", " ", case.category.casefold()), case)
+        if other is not case:
+            problems.add(
+                f'{case.where}: the category "{case.category}" is "{other.category}" '
+                f"at {other.where}; spell it one way"
+            )
+
+
 def read_cases(
     rows: Iterable[Row], used: Set[str], problems: Problems
 ) -> list[tuple[Case, list[Grader]]]:
@@ -127,6 +190,7 @@ def read_cases(
         except GateError as error:
             problems.found += error.problems
     _name_by_input([case for case, _ in cases if not case.id])
+    _check_categories([case for case, _ in cases], problems)
     first: dict[str, Case] = {}
     for case, _ in cases:
         if (other := first.setdefault(case.id, case)) is not case:

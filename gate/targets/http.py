@@ -1,0 +1,139 @@
+"""Any service that takes JSON and answers in JSON."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import quote, urlsplit
+
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationError
+
+from gate.core.errors import CallError, GateError
+from gate.core.exchange import Output, Request
+from gate.core.json_files import parse_json
+from gate.core.model import Data, Name, Text, explain
+from gate.core.patterns import JmesPath, query
+from gate.core.project import Project
+from gate.core.secrets import names_credential
+from gate.core.templates import Template, variables_of
+from gate.targets.answers import Answer, request_data
+from gate.targets.base import Target
+from gate.targets.hosted import address, checked_url, credentials
+
+if TYPE_CHECKING:
+    from gate.targets.transport import Transport
+
+Fill = Callable[[dict[str, Any]], Any]
+
+_EXPRESSION = re.compile(r"\{\{([^{}]*)\}\}")
+_PICKED = ("output", "tool_calls", "input_tokens", "output_tokens", "cost")
+
+
+def _has_a_fixed_host(url: str) -> str:
+    if "{" in urlsplit(url).netloc or "{%" in url:
+        raise ValueError("can hold only {{ name }} templates, and only after the host")
+    return checked_url(url)
+
+
+class Http(Target):
+    """Any JSON service. The strings of `url`, `headers` and `body` are templates."""
+
+    type: Literal["http"]
+    url: Annotated[Name, AfterValidator(_has_a_fixed_host)]
+    method: Literal["POST", "GET", "PUT", "PATCH"] = "POST"
+    headers: dict[str, Text] = Field(default_factory=dict)
+    body: Data = None
+    """Sent as JSON. By default `{"input": "{{ prompt }}"}`, or nothing with GET."""
+    output: JmesPath
+    """Where the answer is in the reply, such as `choices[0].text`."""
+    tool_calls: JmesPath | None = None
+    input_tokens: JmesPath | None = None
+    output_tokens: JmesPath | None = None
+    cost: JmesPath | None = None
+
+    _fill: Fill = PrivateAttr()
+    _names: set[str] = PrivateAttr(default_factory=set)
+
+    def prepare(self, project: Project) -> None:
+        for secret in (*credentials(self.url, self.headers), *_secrets_in(self.body)):
+            if "{{" not in secret:
+                project.secrets.add(secret)
+        if isinstance(self.body, str) and self.body.lstrip().startswith(('{"', '{ "', "{\n")):
+            raise GateError("body: write it as keys and values, not as JSON inside a string")
+        default = None if self.method == "GET" else {"input": "{{ prompt }}"}
+        pieces = _EXPRESSION.split(self.url)
+        url = [self._url_piece(piece, fixed=n % 2 == 0) for n, piece in enumerate(pieces)]
+        headers = {
+            name.lower(): self._template(value, f"headers.{name}")
+            for name, value in self.headers.items()
+        }
+        body = self._structure(default if self.body is None else self.body, "body")
+        self._fill = lambda variables: (
+            "".join(piece(variables) for piece in url),
+            {name: value.render(variables) for name, value in headers.items()},
+            body(variables),
+        )
+        if not self._names:
+            raise GateError('sends the same request for every case; put "{{ prompt }}" in it')
+
+    async def respond(self, request: Request, transport: "Transport") -> Output:
+        if request.turns and self._names.isdisjoint({"messages", "prompt"}):
+            raise CallError('a case with several turns needs "{{ messages }}" in the body')
+        variables = variables_of(request.case) | request_data(request) | {"prompt": request.text}
+        try:
+            url, headers, body = self._fill(variables)
+        except GateError as error:
+            raise CallError(str(error)) from None
+        reply = await transport.send(url, headers, body, self.method)
+        picked = {key: query(path, reply.data) for key in _PICKED if (path := getattr(self, key))}
+        try:
+            output = Answer.model_validate(picked).given(reply.seconds)
+        except ValidationError as error:
+            raise reply.unusable(str(explain(error, lambda _: ""))) from None
+        if output is None:
+            raise reply.unusable(f'the reply has nothing at "{self.output}"')
+        return output
+
+    def endpoint(self) -> Any:
+        paths = [getattr(self, key) for key in _PICKED]
+        return [address(self.url, self.headers), self.method, self.body, paths]
+
+    def _template(self, source: str, where: str) -> Template:
+        template = Template(source, where)
+        self._names |= template.names
+        return template
+
+    def _url_piece(self, piece: str, *, fixed: bool) -> Fill:
+        if fixed:
+            return lambda _: piece
+        template = self._template(f"{{{{{piece}}}}}", "url")
+        return lambda variables: quote(template.render(variables), safe="")
+
+    def _structure(self, value: Any, where: str) -> Fill:
+        """Each string is filled on its own, so nothing in a case can change the structure."""
+        if isinstance(value, dict):
+            fields = {key: self._structure(item, f"{where}.{key}") for key, item in value.items()}
+            return lambda variables: {key: fill(variables) for key, fill in fields.items()}
+        if isinstance(value, list):
+            items = [self._structure(item, f"{where}[{n}]") for n, item in enumerate(value)]
+            return lambda variables: [fill(variables) for fill in items]
+        if not isinstance(value, str):
+            return lambda _: value
+        text = self._template(value, where)
+        if not (alone := _EXPRESSION.fullmatch(value)):
+            return text.render
+        listed = Template(f"{{{{ [{alone[1].strip('-+')}] }}}}", where)
+
+        def keeping_its_type(variables: dict[str, Any]) -> Any:
+            try:
+                return parse_json(listed.render(variables))[0]
+            except (GateError, ValueError):
+                return text.render(variables)  # which names what is undefined
+
+        return keeping_its_type
+
+
+def _secrets_in(body: Any) -> Iterator[str]:
+    for key, value in body.items() if isinstance(body, dict) else ():
+        if isinstance(value, str) and names_credential(key):
+            yield value
+        yield from _secrets_in(value)
