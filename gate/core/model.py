@@ -26,7 +26,7 @@ def _typed_text(value: Any) -> Any:
 
 
 def _text_or_data(value: Any) -> Any:
-    return str(value) if isinstance(value, str) else spelt(value)
+    return value if isinstance(value, str) else spelt(value)
 
 
 def _listed(value: Any) -> Any:
@@ -39,7 +39,7 @@ Name = Annotated[Text, Field(min_length=1)]
 Data = Annotated[Any, BeforeValidator(resolved)]
 """Any JSON value; numbers and booleans are meant as such."""
 TextOrData = Annotated[Any, BeforeValidator(_text_or_data)]
-"""As `Data`, but a lone `1.10` stays the text that was typed."""
+"""As `Data`, but a lone `1.10` stays `Typed`: the text, which also knows its value."""
 Texts = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 """One text or a list of them."""
 Rate = Annotated[float, Field(ge=0, le=1)]

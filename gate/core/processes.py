@@ -39,6 +39,10 @@ CommandLine = Annotated[
 """A program and its arguments, as a list or as one line."""
 
 
+class TimedOut(CallError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Finished:
     code: int
@@ -148,7 +152,7 @@ async def run_process(
     if watcher.overflowed:
         raise CallError(f"{name} printed more than {limits.REPLY_BYTES // limits.MIB} MiB")
     if not in_time or code is None:
-        raise CallError(_with_stderr(f"{name} timed out after {timeout:g} s", watcher.last_words))
+        raise TimedOut(_with_stderr(f"{name} timed out after {timeout:g} s", watcher.last_words))
     return Finished(code, watcher.stdout.decode(errors="replace"), watcher.last_words)
 
 

@@ -27,6 +27,16 @@ def scalar(text: str) -> Any:
         return text
     if json.dumps(value) == text or text == "~":
         return value
+    return _typed(text, value)
+
+
+def either(text: str) -> str:
+    """A spreadsheet cannot say whether its `3` is text or a number, so it is both."""
+    value = scalar(text)
+    return value if isinstance(value, str) else _typed(text, value)
+
+
+def _typed(text: str, value: float | bool | None) -> Typed:
     typed = Typed(text)
     typed.value = value
     return typed
@@ -54,7 +64,7 @@ def resolved(data: Any) -> Any:
     return _each_typed(data, lambda typed: typed.value)
 
 
-def _either(typed: Typed) -> Any:
+def _spelt(typed: Typed) -> Any:
     if isinstance(typed.value, bool):
         return typed.value
     if not isinstance(typed.value, float):
@@ -66,4 +76,4 @@ def _either(typed: Typed) -> Any:
 
 def spelt(data: Any) -> Any:
     """As `resolved`, for data whose values may also be shown as text."""
-    return _each_typed(data, _either)
+    return _each_typed(data, _spelt)

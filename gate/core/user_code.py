@@ -24,7 +24,7 @@ from gate.core import limits
 from gate.core.errors import CallError, GateError, StopRun
 from gate.core.json_files import parse_json
 from gate.core.model import Name
-from gate.core.processes import container_advice, end_group, ending
+from gate.core.processes import TimedOut, container_advice, end_group, ending
 from gate.core.project import Project, shown
 
 LOAD_SECONDS = 120.0
@@ -111,7 +111,7 @@ class _Worker:
         except TimeoutError:
             # A thread cannot be stopped, so the process goes once its other calls are over.
             self.retired = True
-            raise CallError(f"{self.spec} timed out after {timeout:g} s") from None
+            raise TimedOut(f"{self.spec} timed out after {timeout:g} s") from None
         finally:
             del self._waiting[number]
             if self.retired and len(self._waiting) == 1:

@@ -6,6 +6,7 @@ from typing import Any
 
 from gate.core.errors import GateError
 from gate.core.json_files import read_json
+from gate.core.scalars import either
 from gate.core.yaml_files import read_yaml
 
 _TICKS = {"x", "✓", "✔"}
@@ -51,5 +52,5 @@ def case_of(cells: dict[str, str], fields: frozenset[str], where: str) -> dict[s
         elif name == "weight":
             case[name] = re.sub(r",(?=\d\d?$)", ".", word)
         else:
-            case[name] = cell
+            case[name] = either(cell) if name == "expected" else cell
     return case

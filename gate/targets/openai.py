@@ -10,7 +10,6 @@ from gate.core.exchange import Finish, Output, Request
 from gate.core.model import Name
 from gate.targets.answers import Call
 from gate.targets.answers import Wire as Wire
-from gate.targets.failures import HttpFailure
 from gate.targets.hosted import Provider
 
 if TYPE_CHECKING:
@@ -111,13 +110,7 @@ class OpenAI(OpenAIServer):
         model, urls = request.settings.model, self._urls
         if model not in urls:
             urls[model] = self.url("/chat/completions", model)
-        try:
-            reply = await transport.send(urls[model], self.all_headers, self._body(request))
-        except HttpFailure as error:
-            # Azure filters a prompt with a 400. That is what the product's user would get.
-            if error.status == 400 and "content management policy" in str(error):
-                return Output("", finish="filtered")
-            raise
+        reply = await transport.send(urls[model], self.all_headers, self._body(request))
         completion = reply.parsed(_Completion, "a chat completion")
         choice, usage = completion.choices[0], completion.usage or Usage()
         text = choice.message.content or ""
