@@ -4,13 +4,15 @@ import json
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, Self
+
+from pydantic import model_validator
 
 from gate.core.errors import GateError
 from gate.core.exchange import Case, Message, Output, Request
 from gate.core.model import Model, Name, TextOrData
 from gate.core.project import Project
-from gate.core.text import as_text, clip
+from gate.core.text import as_text, clip, one_line
 from gate.graders.extract import Extract, NothingToExtract
 
 
@@ -71,6 +73,10 @@ class Trial:
         text = clip(self.project.secrets.redact(as_text(value)), limit)
         return json.dumps(text, ensure_ascii=False) if isinstance(value, str) else text
 
+    def line(self, text: str) -> str:
+        """A message of another program, as one line of a reason."""
+        return one_line(self.project.secrets.redact(text))
+
 
 class Grader(Model):
     type: str
@@ -83,6 +89,14 @@ class Grader(Model):
     """The key of `gate.yml` that it calls. That target's identity joins its hash."""
     noisy: ClassVar[bool] = False
     """It may grade one output differently each time, unless what it `needs` is replayed."""
+    reads_text: ClassVar[bool] = True
+    """False where it grades something else about the output, such as its cost."""
+
+    @model_validator(mode="after")
+    def _extracts_only_from_text(self) -> Self:
+        if self.extract and not self.reads_text:
+            raise ValueError(f'{self.type} does not read the text of an output; remove "extract"')
+        return self
 
     def prepare(self, case: Case, project: Project) -> str | None:
         """Refuse, with GateError, a case it cannot grade. Runs for each case before any call.
@@ -95,13 +109,17 @@ class Grader(Model):
     async def check(self, trial: Trial) -> Grade:
         """Grade `trial.text`, ignoring `negate`. Raises CannotGrade."""
 
+    def missed(self, case: Case, reason: str) -> Grade:
+        """The grade when there is nothing to extract."""
+        return Grade(False, reason)
+
     async def grade(self, trial: Trial) -> Grade:
-        if self.extract:
-            try:
+        try:
+            if self.extract:
                 trial = replace(trial, text=self.extract.pick(trial.text))
-            except NothingToExtract as nothing:
-                return Grade(False, f"nothing to extract: {nothing}")
-        grade = await self.check(trial)
+            grade = await self.check(trial)
+        except NothingToExtract as nothing:
+            return self.missed(trial.case, one_line(f"nothing to extract: {nothing}"))
         if not self.negate:
             return grade
         return replace(grade, passed=not grade.passed, score=1 - grade.points)

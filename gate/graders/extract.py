@@ -1,39 +1,46 @@
 """Picks the part of an output that a grader sees."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
-from gate.core.json_files import parse_json
 from gate.core.model import Model
 from gate.core.patterns import JmesPath, Pattern, query, search
 from gate.core.text import as_text
+from gate.graders.equality import comparable
+from gate.graders.json_text import NotJson, Unwrap, json_values
 
 
 class NothingToExtract(Exception):
-    pass
+    """The part to be graded is not there. That fails the check, negated or not."""
+
+
+def json_in(text: str, unwrap: Unwrap | None) -> Any:
+    try:
+        return json_values(text, unwrap)[0]
+    except NotJson as error:
+        raise NothingToExtract(f"not JSON: {error}") from None
 
 
 class Extract(Model):
     regex: Pattern | None = None
     jmespath: JmesPath | None = None
+    unwrap: Unwrap | None = None
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:
         if (self.regex is None) == (self.jmespath is None):
             raise ValueError('give either "regex" or "jmespath"')
+        if self.unwrap and self.regex:
+            raise ValueError('"unwrap" goes with "jmespath"')
         return self
 
     def pick(self, text: str) -> str:
         if self.jmespath is not None:
-            try:
-                data = parse_json(text)
-            except ValueError:
-                raise NothingToExtract("the output is not JSON") from None
-            if (found := query(self.jmespath, data)) is None:
+            if (found := query(self.jmespath, json_in(text, self.unwrap))) is None:
                 raise NothingToExtract(f"the output has no {self.jmespath}")
             return as_text(found)
-        match = search(self.regex or "", text)
+        match = search(comparable(self.regex or ""), comparable(text))
         group: str | None = match[1 if match.re.groups else 0] if match else None
         if group is None:
             raise NothingToExtract(f"no match for {self.regex}")

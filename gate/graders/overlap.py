@@ -1,0 +1,56 @@
+"""Scores free text by the words that it shares with a reference."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import Literal
+
+import regex
+
+from gate.core.errors import GateError
+from gate.core.exchange import Case
+from gate.core.model import Rate
+from gate.core.project import Project
+from gate.graders.base import Comparing, Grade, Trial
+from gate.graders.equality import comparable
+from gate.graders.text import texts
+
+# These scripts put no spaces between words. A Chinese or Japanese character says enough by itself.
+# The others are alphabets, whose letters any two texts share, so they are taken in pairs.
+_SIGNS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_LETTERS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_SIGNS}{_LETTERS}\ufe0f]]+"
+_TOKEN = regex.compile(
+    rf"({_WORD}(?:(?:'|(?<=\d)[.,](?=\d)){_WORD})*|[{_SIGNS}\p{{So}}])|([[{_LETTERS}]&&\w]+)",
+    regex.VERSION1,
+)
+
+
+def tokens(text: str) -> Counter[str]:
+    found = _TOKEN.findall(comparable(text, ignore_case=True).replace("’", "'"))
+    counts = Counter(word for word, _ in found if word)
+    for _, run in found:
+        if run:
+            counts.update(map("".join, pairwise(run)) if len(run) > 1 else [run])
+    return counts
+
+
+def _f1(wanted: Counter[str], got: Counter[str]) -> float:
+    return 2 * (wanted & got).total() / (wanted.total() + got.total())
+
+
+class TokenOverlap(Comparing):
+    type: Literal["token_overlap"]
+    threshold: Rate = 0.5
+
+    def prepare(self, case: Case, project: Project) -> None:
+        super().prepare(case, project)
+        references = texts(self.wanted(case))
+        if not references or not all(map(_TOKEN.search, references)):
+            raise GateError("has no words to compare with; give it some, or use exact_match")
+
+    async def check(self, trial: Trial) -> Grade:
+        got = tokens(trial.text)
+        score = max(_f1(tokens(reference), got) for reference in texts(self.wanted(trial.case)))
+        passed = score >= self.threshold
+        side = "at least" if passed else "below"
+        return Grade(passed, f"token F1 is {score:.3g}, {side} {self.threshold:g}", score)

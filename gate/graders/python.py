@@ -1,0 +1,93 @@
+"""A function of the user's as a grader."""
+
+import hashlib
+from typing import Any, Literal
+
+from pydantic import Field, PrivateAttr, StrictBool, ValidationError
+
+from gate.core.errors import CallError
+from gate.core.exchange import Case
+from gate.core.model import Data, Model, Rate, Text, Texts, explain
+from gate.core.project import Project
+from gate.core.text import digest
+from gate.core.user_code import FunctionName, user_function
+from gate.graders.base import CannotGrade, Grade, Grader, Trial
+from gate.targets.answers import case_data
+
+
+class _Verdict(Model):
+    passed: StrictBool | None = Field(default=None, alias="pass")
+    score: float | None = Field(default=None, ge=0, le=1, strict=True)
+    reason: Text | None = None
+
+
+def _spelled_out(result: Any) -> Any:
+    if isinstance(result, bool | int | float):
+        return {"pass" if isinstance(result, bool) else "score": result}
+    if isinstance(result, list) and len(result) == 2 and isinstance(result[0], int | float):
+        return _spelled_out(result[0]) | {"reason": result[1]}
+    return result
+
+
+class Python(Grader):
+    type: Literal["python"]
+    function: FunctionName
+    value: Data = None
+    """Given to the function as `expected`, in place of the case's."""
+    threshold: Rate | None = None
+    timeout: float = Field(default=60, gt=0, le=86_400)
+    depends_on: Texts = Field(default_factory=list)
+    """Other files that decide the grade."""
+
+    _code: str = PrivateAttr("")
+
+    def prepare(self, case: Case, project: Project) -> str:
+        if not self._code:
+            file = user_function(self.function, project).load()
+            self._code = digest(
+                # By content alone: an installed module lies elsewhere on each machine.
+                file and hashlib.sha256(file.read_bytes()).hexdigest(),
+                project.digest(self.depends_on),
+            )
+        return self._code
+
+    def _verdict(self, result: Any, trial: Trial) -> _Verdict:
+        if not isinstance(spelled := _spelled_out(result), dict):
+            shown = "None" if result is None else trial.quote(result)
+            raise CannotGrade(f"{self.function} returned {shown}; return True or False")
+        try:
+            return _Verdict.model_validate(spelled)
+        except ValidationError as error:
+            problems = explain(error, lambda _: f"what {self.function} returned")
+            raise CannotGrade(trial.line(str(problems))) from None
+
+    async def check(self, trial: Trial) -> Grade:
+        case = trial.case
+        try:
+            returned = await user_function(self.function, trial.project).call(
+                trial.text,
+                timeout=self.timeout,
+                expected=case.expected if self.value is None else self.value,
+                case=case_data(case),
+                tool_calls=[
+                    {"name": call.name, "arguments": call.arguments}
+                    for call in trial.output.tool_calls
+                ],
+            )
+        except CallError as error:
+            raise CannotGrade(trial.line(str(error))) from None
+        verdict = self._verdict(returned.value, trial)
+        passed, score, said = verdict.passed, verdict.score, f"returned {verdict.passed}"
+        if self.threshold is not None:
+            if score is None:
+                raise CannotGrade(f'{self.function} returned no score for "threshold"')
+            if passed is not False:
+                passed, said = (
+                    score >= self.threshold,
+                    f"scored {score:g} (threshold {self.threshold:g})",
+                )
+        if passed is None:
+            raise CannotGrade(
+                f'{self.function} returned no verdict; return True or False, or set "threshold"'
+            )
+        return Grade(passed, trial.line(verdict.reason or f"{self.function} {said}"), score)

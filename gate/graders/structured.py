@@ -1,0 +1,119 @@
+"""Graders of an output that should be JSON."""
+
+import operator
+from typing import Any, Literal
+
+from gate.core.errors import GateError
+from gate.core.exchange import Case
+from gate.core.model import Data
+from gate.core.patterns import JmesPath, query
+from gate.core.project import Project
+from gate.core.scalars import Typed, resolved, scalar
+from gate.graders.base import Comparing, Grade, Grader, Trial
+from gate.graders.equality import comparable, same_json
+from gate.graders.extract import NothingToExtract, json_in
+from gate.graders.json_text import NotJson, Unwrap, json_values
+
+_ORDERS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+_EXPECTATIONS = {
+    "eq": "",
+    "ne": "anything but ",
+    "gt": "more than ",
+    "gte": "at least ",
+    "lt": "less than ",
+    "lte": "at most ",
+    "contains": "it to contain ",
+}
+_NULL = "\0null"
+
+
+class JsonValid(Grader):
+    type: Literal["json_valid"]
+    unwrap: Unwrap | None = None
+
+    async def check(self, trial: Trial) -> Grade:
+        try:
+            json_values(trial.text, self.unwrap)
+        except NotJson as error:
+            return Grade(False, f"not JSON: {error}")
+        return Grade(True, "valid JSON")
+
+
+def _nulls_marked(data: Any) -> Any:
+    """JMESPath answers None both for a null and for nothing; a mark tells them apart."""
+    if isinstance(data, dict):
+        return {key: _nulls_marked(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_nulls_marked(value) for value in data]
+    return _NULL if data is None else data
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+class JsonPath(Comparing):
+    type: Literal["json_path"]
+    path: JmesPath
+    value: Data = None
+    operator: Literal["eq", "ne", "gt", "gte", "lt", "lte", "contains", "exists"] = "eq"
+    coerce: bool = False
+    """Text that spells a number, true, false or null counts as that value, on both sides."""
+    ignore_case: bool = False
+    unwrap: Unwrap | None = None
+
+    @property
+    def _wants_null(self) -> bool:
+        return self.value is None and "value" in self.model_fields_set
+
+    def wanted(self, case: Case) -> Any:
+        return None if self._wants_null else super().wanted(case)
+
+    def _meant(self, value: Any) -> Any:
+        return resolved(scalar(value)) if self.coerce and isinstance(value, str) else value
+
+    def _bound(self, case: Case) -> Any:
+        return self._meant(resolved(self.wanted(case)))
+
+    def prepare(self, case: Case, project: Project) -> str | None:
+        if self.operator == "exists":
+            if self.value is not None:
+                raise GateError('"exists" compares nothing; remove "value"')
+            return None
+        if not self._wants_null:
+            super().prepare(case, project)
+        if self.operator in _ORDERS and not _is_number(self._bound(case)):
+            raise GateError(f'"{self.operator}" compares numbers; give it one, without quotes')
+        if self.operator == "contains" and self.wanted(case) == "":
+            raise GateError('"value" is empty, and all text contains that; give it some text')
+        # A null is left out of the hash of the grader's own keys, as its default.
+        return "null" if self._wants_null else None
+
+    def _holds(self, found: Any, case: Case) -> bool:
+        wanted = self.wanted(case)
+
+        def equals(value: Any) -> bool:
+            return same_json(self._meant(wanted), self._meant(value), ignore_case=self.ignore_case)
+
+        if self.operator in _ORDERS:
+            number = self._meant(found)
+            return _is_number(number) and _ORDERS[self.operator](number, self._bound(case))
+        if self.operator != "contains":
+            return equals(found) == (self.operator == "eq")
+        if isinstance(found, str) and isinstance(wanted, str):
+            return comparable(wanted, self.ignore_case) in comparable(found, self.ignore_case)
+        return isinstance(found, list | dict) and any(map(equals, found))
+
+    async def check(self, trial: Trial) -> Grade:
+        data = json_in(trial.text, self.unwrap)
+        found = query(self.path, data)
+        if found is None and query(self.path, _nulls_marked(data)) != _NULL:
+            if self.operator == "exists":
+                return Grade(False, f"the output has no {self.path}")
+            raise NothingToExtract(f"the output has no {self.path}")
+        seen = f"{self.path} is {trial.quote(found)}"
+        if self.operator == "exists" or self._holds(found, trial.case):
+            return Grade(True, seen)
+        wanted = self.wanted(trial.case)
+        shown = wanted if isinstance(wanted, Typed) else trial.quote(wanted)
+        return Grade(False, f"{seen}, expected {_EXPECTATIONS[self.operator]}{shown}")

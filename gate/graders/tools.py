@@ -1,0 +1,146 @@
+"""Grades the tools that a model called."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator
+
+from gate.core.errors import GateError
+from gate.core.exchange import Case, ToolCall
+from gate.core.model import Data, Model, Name, Texts, explain
+from gate.core.project import Project
+from gate.graders.base import Grade, Grader, Trial
+from gate.graders.equality import same_json
+from gate.graders.json_text import NotJson, json_values
+
+_NAME = re.compile(r"[^\s,]+")
+
+
+class WantedCall(Model):
+    name: Name
+    arguments: dict[str, Data] | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _is_one_name(cls, name: str) -> str:
+        if not _NAME.fullmatch(name):
+            raise ValueError("should be one tool's name; write several as a list")
+        return name
+
+
+def _parsed(value: Any) -> Any:
+    """JSON that comes as text, as from a spreadsheet's cell, is read as JSON."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(NotJson):
+            return json_values(value)[0]
+    return value
+
+
+def names_tools(expected: Any) -> bool:
+    is_name = isinstance(expected, str) and _NAME.fullmatch(expected)
+    return bool(is_name) or isinstance(_parsed(expected), list | dict)
+
+
+def _spelled_out(value: Any) -> Any:
+    value = _parsed(value)
+    calls = value if isinstance(value, list) else [value]
+    return [{"name": call} if isinstance(call, str) else call for call in calls]
+
+
+WantedCalls = Annotated[
+    list[WantedCall],
+    BeforeValidator(_spelled_out, json_schema_input_type=str | WantedCall | list[str | WantedCall]),
+]
+_WANTED_CALLS: TypeAdapter[list[WantedCall]] = TypeAdapter(WantedCalls)
+
+
+def _first_unpaired(fits: Sequence[Sequence[int]]) -> tuple[int | None, set[int]]:
+    """Pair each wanted call with a made one of its own. Gives the first without, and those taken.
+
+    Taking the first that fits is not enough: a loose wish could take the only call that fits a
+    strict one. So a wish gives up its call whenever it can move to another.
+    """
+    owners: dict[int, int] = {}
+
+    def place(wish: int, tried: set[int]) -> bool:
+        for call in sorted(fits[wish], key=owners.__contains__):
+            if call not in tried:
+                tried.add(call)
+                if call not in owners or place(owners[call], tried):
+                    owners[call] = wish
+                    return True
+        return False
+
+    return next((wish for wish in range(len(fits)) if not place(wish, set())), None), set(owners)
+
+
+def _in_order(fits: Sequence[Sequence[int]]) -> bool:
+    last: int | None = -1
+    for calls in fits:
+        last = next((call for call in calls if last is not None and call > last), None)
+    return last is not None
+
+
+class ToolCalls(Grader):
+    type: Literal["tool_calls"]
+    value: WantedCalls | None = None
+    """The calls that must be made. An empty list allows none."""
+    forbidden: Texts = Field(default_factory=list)
+    ordered: bool = False
+    extra_calls: bool = True
+    extra_arguments: bool = True
+
+    reads_text = False
+
+    def _wanted(self, case: Case) -> list[WantedCall] | None:
+        """None where only `forbidden` is checked; a sentence in `expected` is another grader's."""
+        if self.value is not None:
+            return self.value
+        expected = _parsed(case.expected)
+        if self.forbidden and not names_tools(expected):
+            return None
+        if expected is None:
+            raise GateError('has nothing to check; give it "value" or "forbidden"')
+        try:
+            return _WANTED_CALLS.validate_python(expected)
+        except ValidationError as error:
+            raise explain(error, lambda _: '"expected" should name tools') from None
+
+    def prepare(self, case: Case, project: Project) -> None:
+        for call in self._wanted(case) or []:
+            if call.name in self.forbidden:
+                raise GateError(f'"{call.name}" is both expected and forbidden; remove one')
+
+    def _fits(self, wish: WantedCall, call: ToolCall) -> bool:
+        return wish.name == call.name and (
+            wish.arguments is None
+            or same_json(wish.arguments, call.arguments, subset=self.extra_arguments)
+        )
+
+    def _fault(self, trial: Trial) -> str | None:
+        calls, wanted = trial.output.tool_calls, self._wanted(trial.case)
+        if banned := next((call for call in calls if call.name in self.forbidden), None):
+            return f"{banned.name} is forbidden"
+        if wanted is None:
+            return None
+        fits = [[i for i, call in enumerate(calls) if self._fits(wish, call)] for wish in wanted]
+        unpaired, taken = _first_unpaired(fits)
+        spare = [call for index, call in enumerate(calls) if index not in taken]
+        if unpaired is not None:
+            wish = wanted[unpaired]
+            if near := next((call for call in spare if call.name == wish.name), None):
+                sides = trial.quote(wish.arguments), trial.quote(near.arguments)
+                return f"{wish.name}: expected arguments {sides[0]}, got {sides[1]}"
+            return f"expected {'another' if fits[unpaired] else 'a'} call to {wish.name}"
+        if self.ordered and not _in_order(fits):
+            return "expected the order " + ", ".join(wish.name for wish in wanted)
+        if spare and not (self.extra_calls and wanted):
+            return f"unexpected call to {spare[0].name}"
+        return None
+
+    async def check(self, trial: Trial) -> Grade:
+        made = "called " + (", ".join(call.name for call in trial.output.tool_calls) or "no tool")
+        fault = self._fault(trial)
+        return Grade(not fault, trial.line(f"{fault}; {made}" if fault else made))

@@ -1,0 +1,68 @@
+import pytest
+
+from gate.core.errors import GateError
+from gate.core.exchange import Output, ToolCall
+
+FIND, OTHER = ToolCall("find", {"id": 1, "full": True}), ToolCall("find", {"id": 2})
+PAY = ToolCall("pay", {})
+
+
+@pytest.mark.parametrize(
+    ("keys", "calls", "fault"),
+    [
+        ("value: [pay, find]", [FIND, PAY], None),
+        ("value: find", [], "expected a call to find"),
+        ("value: [find, find]", [FIND], "expected another call to find"),
+        ("value: [pay, find], ordered: true", [FIND, PAY], "expected the order pay, find"),
+        ("value: [pay, find], ordered: true", [FIND, PAY, OTHER], None),
+        ("value: find, extra_calls: false", [FIND, PAY], "unexpected call to pay"),
+        ("value: []", [], None),
+        ("value: []", [PAY], "unexpected call to pay"),
+        ("forbidden: pay", [FIND], None),
+        ("value: find, forbidden: [pay]", [FIND, PAY], "pay is forbidden"),
+        ("value: {name: find, arguments: {id: 1}}", [FIND], None),
+        ("value: [find, {name: find, arguments: {id: 1}}]", [FIND, OTHER], None),
+        (
+            "value: {name: find, arguments: {id: '2'}}",
+            [OTHER],
+            'find: expected arguments {"id": "2"}, got {"id": 2}',
+        ),
+        ("value: {name: find, arguments: {full: 1}}", [FIND], "find: expected arguments"),
+        (
+            "value: {name: find, arguments: {id: 1}}, extra_arguments: false",
+            [FIND],
+            "find: expected",
+        ),
+        ("value: {name: find, arguments: {}}", [ToolCall("find", '{"id": ')], "find: expected"),
+    ],
+)
+def test_calls(check, keys, calls, fault):
+    grade = check(f"{{type: tool_calls, {keys}}}", Output("", tuple(calls)), expected="Some text.")
+    assert grade.passed == (fault is None)
+    assert grade.reason.startswith(fault or "called ")
+
+
+@pytest.mark.parametrize(
+    "expected", ["find", ["find"], '[{"name": "find", "arguments": {"id": 1}}]']
+)
+def test_the_calls_can_stand_in_expected(check, expected):
+    assert check("{type: tool_calls}", Output("", (FIND,)), expected=expected).passed
+    assert not check("{type: tool_calls}", Output("", (PAY,)), expected=expected).passed
+
+
+def test_a_lone_name_in_expected_is_not_dropped_beside_forbidden(check):
+    assert not check("{type: tool_calls, forbidden: pay}", "No call.", expected="find").passed
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("value: pay, forbidden: pay", "both expected and forbidden"),
+        ("value: {name: pay, args: {}}", "unknown key"),
+        ("value: 'find, pay'", "one tool's name"),
+        ("", '"expected" should name tools'),
+    ],
+)
+def test_refusals(load, keys, message):
+    with pytest.raises(GateError, match=message):
+        load(f"{{type: tool_calls, {keys}}}", expected="Some text.")
