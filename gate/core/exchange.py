@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from gate.core.model import Data, Model, Name, Text
-from gate.core.text import as_text
+from gate.core.text import as_text, digest
 
 Message = dict[str, Any]
 """A chat message in OpenAI's form: `role`, `content`, and `tool_calls` or `tool_call_id`."""
@@ -40,6 +40,10 @@ class Case:
     @property
     def where(self) -> str:
         return f"{self.file}:{self.line}"
+
+    def content_hash(self) -> str:
+        """What it asks and expects. Moving, tagging or weighting a case leaves this the same."""
+        return digest(self.input, self.context, self.expected, self.variables)
 
     @property
     def input_text(self) -> str:

@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 
 from gate.core import limits
 from gate.core.model import Name
+from gate.core.text import suggestion
 
 if TYPE_CHECKING:
     import regex
@@ -53,7 +54,7 @@ def query(path: str, data: Any) -> Any:
 
     try:
         return _parsed(path).search(data)
-    except JMESPathTypeError:
+    except (JMESPathTypeError, TypeError):
         return None
 
 
@@ -63,7 +64,15 @@ def _valid_pattern(pattern: str) -> str:
 
 
 def _valid_path(path: str) -> str:
-    _parsed(path)
+    from jmespath.functions import Functions
+
+    nodes: list[Any] = [_parsed(path).parsed]
+    while nodes:
+        node = nodes.pop()
+        if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:
+            hint = suggestion(node["value"], Functions.FUNCTION_TABLE)
+            raise ValueError(f'JMESPath has no function "{node["value"]}"{hint}')
+        nodes += [child for child in node["children"] if isinstance(child, dict)]
     return path
 
 

@@ -35,6 +35,9 @@ def read_text(path: Path) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace a file whole: a kill or a full disk leaves the old one as it was."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # such as /dev/stdout
+        path.write_text(text, encoding="utf-8")
+        return
     real = path.resolve()
     draft = real.with_name(f".{real.name}.{os.getpid()}.tmp")
     try:
@@ -51,7 +54,7 @@ def write_text(path: Path, text: str) -> None:
         raise GateError(f"{shown(path)}: cannot be written: {error.strerror}") from None
 
 
-@dataclass
+@dataclass(eq=False)
 class Project:
     root: Path
     """The folder of `gate.yml`, absolute."""

@@ -34,6 +34,10 @@ class Secrets:
         spellings = {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
         self._spellings = sorted({*self._spellings, *spellings}, key=len, reverse=True)
 
+    def include(self, other: "Secrets") -> None:
+        for spelling in other._spellings:
+            self.add(spelling)
+
     def redact(self, text: str, shortest: int = 8) -> str:
         """Local servers take placeholder keys such as `none`; outputs keep those short words."""
         for spelling in self._spellings:

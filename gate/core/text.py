@@ -2,10 +2,15 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LOG_COMMAND = re.compile(r"(?<=##)(?=\[)|^(\s*:)(?=:)", re.MULTILINE)
 
 
 def digest(*values: object) -> str:
@@ -15,7 +20,10 @@ def digest(*values: object) -> str:
 
 def as_text(value: object) -> str:
     """Text as it is; any other JSON value as JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    # A number that was typed as `1.10` remembers it.
+    return str(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 def clip(text: str, limit: int) -> str:
@@ -28,6 +36,12 @@ def clip(text: str, limit: int) -> str:
 
 def one_line(text: str, limit: int = 300) -> str:
     return clip(" ".join(text.split()), limit)
+
+
+def printable(text: str) -> str:
+    """Text that stays text in a terminal or a CI log: no escapes, and no workflow commands."""
+    text = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return _LOG_COMMAND.sub(r"\1·", text) if "::" in text or "##[" in text else text
 
 
 def plural(count: int, noun: str, many: str | None = None) -> str:

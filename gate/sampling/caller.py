@@ -10,6 +10,7 @@ from gate.core.exchange import FINISH_WORDS, Output, Request
 from gate.sampling.journal import Journal
 from gate.sampling.usage import Health, Meter
 from gate.suite.load import Suite
+from gate.targets.structured import StructuredOutput
 from gate.targets.transport import Transport
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Caller:
         self.journal = journal
         self.meter = meter or Meter(run.max_calls)
         self._transport = Transport(run.timeout, run.retries, run.requests_per_minute)
+        self._structured = StructuredOutput()
         self._health: dict[str, Health] = defaultdict(Health)
 
     async def __aenter__(self) -> Self:
@@ -57,7 +59,7 @@ class Caller:
             self.journal.start()
         self.meter.begin(for_grader=role != "target")
         try:
-            output = await target.respond(request, self._transport)
+            output = await self._structured.respond(target, request, self._transport)
         except MissingKey:
             self.meter.cancel(for_grader=role != "target")
             raise

@@ -46,14 +46,12 @@ class RunServices:
         return await self.caller.embedder.embed(texts, model)
 
 
-async def grade(
-    golden: Golden, output: Output, caller: Caller, run: str = "", request: Request | None = None
-) -> dict[str, Grade]:
+async def grade(golden: Golden, output: Output, caller: Caller, run: str = "") -> dict[str, Grade]:
     """Every grader's grade. Raises CannotGrade, naming the grader, if any cannot decide."""
     services, project = RunServices(caller, golden, run), caller.suite.project
     grades = {}
     for name, grader in golden.graders.items():
-        trial = Trial(name, output.text, output, request or golden.request, project, services)
+        trial = Trial(name, output.text, output, golden.request, project, services)
         earlier = len(services.asked)
         try:
             grades[name] = await grader.grade(trial)

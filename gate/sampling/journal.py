@@ -41,7 +41,7 @@ class Journal:
     def __post_init__(self) -> None:
         self._answers: dict[str, Output | None] = {}
         self._file: FileIO | None = None
-        self._temporary = False
+        self.temporary = False
         for path in self.resume:
             if not path.exists():
                 self.missing.append(path)
@@ -95,7 +95,7 @@ class Journal:
         if self.path is None:
             stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
             self.path = self.project.scratch(f"journals/{stamp}.jsonl")
-            self._temporary = True
+            self.temporary = True
         self.path.parent.mkdir(parents=True, exist_ok=True)
         file = FileIO(self.path, "a")
         if file.tell():
@@ -109,6 +109,6 @@ class Journal:
         empty = self._file.tell() == 0
         self._file.close()
         self._file = None
-        if self._temporary and (empty or not needed):
+        if self.temporary and (empty or not needed):
             self.path.unlink(missing_ok=True)
         return self.path if needed and not empty else None

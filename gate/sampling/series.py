@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from gate.core.errors import CallError
-from gate.core.exchange import Finish, Request
+from gate.core.exchange import Finish
 from gate.core.text import clip, one_line
 from gate.graders.base import CannotGrade, Grade
 from gate.sampling.caller import Caller
@@ -32,9 +32,8 @@ class Sample:
 class Series:
     golden: Golden
     caller: Caller
-    request: Request
-    name: str
-    """Its prefix in the journal: the side and the hash of the request."""
+    side: str
+    """Keeps the two sides' runs apart in the journal, even where their requests are the same."""
     optional: bool = False
     """The verdict can do without it."""
     whole: bool = False
@@ -42,17 +41,29 @@ class Series:
     samples: list[Sample] = field(default_factory=list)
     """In the order they were asked for, so that fast answers do not come first."""
     error: str | None = None
+    answered: bool = False
+    """The error arose in grading, so it may quote the output."""
     _early: dict[int, Sample] | None = None
+
+    @property
+    def shown_error(self) -> str:
+        """The error, without anything that would give a holdout case away."""
+        case, error = self.golden.case, self.error or ""
+        if case.holdout and self.answered:
+            return "a holdout case could not be graded; the reason is withheld with its output"
+        return error.replace(case.id, "…") if case.holdout and len(case.id) > 2 else error
 
     async def run(self, index: int) -> Sample | None:
         """Draw and grade one run. None, with `error` set, if it could not be judged."""
         golden, secrets = self.golden, self.caller.suite.project.secrets
-        key = f"{self.name}/{golden.case_hash}/{golden.case.id}/{index}"
+        key = f"{self.side}/{golden.request_hash}/{golden.case_hash}/{golden.case.id}/{index}"
         try:
-            output = await converse(self.request, self.caller, key, optional=self.optional)
-            grades = await grade(golden, output, self.caller, key, self.request)
+            output = await converse(golden.request, self.caller, key, optional=self.optional)
+            grades = await grade(golden, output, self.caller, key)
         except (CallError, CannotGrade) as error:
-            self.error = self.error or one_line(secrets.redact_error(str(error)), 500)
+            if self.error is None:
+                self.error = one_line(secrets.redact_error(str(error)), 500)
+                self.answered = isinstance(error, CannotGrade)
             return None
         for found in grades.values():
             found.reason = one_line(secrets.redact(found.reason), 600)

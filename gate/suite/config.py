@@ -5,7 +5,14 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from gate.core.errors import GateError, Problems
 from gate.core.exchange import Tool
@@ -47,7 +54,7 @@ class Category(Model):
 class Policy(Model):
     max_drop: Rate = 0.0
     min_pass_rate: Rate | None = None
-    max_regressed_cases: Annotated[int | None, BeforeValidator(resolved), Field(ge=0)] = 0
+    max_regressed_cases: Annotated[NonNegativeInt | None, BeforeValidator(resolved)] = 0
     false_alarm_rate: float = Field(default=0.01, ge=1e-6, le=0.5)
 
 

@@ -26,10 +26,6 @@ class Golden:
     """Every run would come out the same."""
 
 
-def case_hash(case: Case) -> str:
-    return digest(case.input, case.context, case.expected, case.variables)
-
-
 def request_hash(request: Request, sender: str) -> str:
     """`sender` is the hash of the endpoint, the files behind it, and the request's settings."""
     return digest(sender, request.messages, request.turns)

@@ -1,5 +1,6 @@
 """Reads and checks everything the user wrote, before any call is made."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,15 +9,18 @@ from pathlib import Path
 from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case, Settings
 from gate.core.project import Project
-from gate.core.text import digest, suggestion
+from gate.core.text import digest, plural, suggestion
 from gate.core.yaml_files import Document
 from gate.graders.base import Grader
 from gate.suite.case_files import read_rows
 from gate.suite.cases import read_cases
 from gate.suite.config import Category, Config, read_config
-from gate.suite.golden import Golden, Lineup, case_hash, request_hash
+from gate.suite.golden import Golden, Lineup, request_hash
 from gate.suite.prompt import Prompt
 from gate.targets.base import Target
+
+_LISTED_CASES = 10
+_OWN_FILES = ("gate-labels.jsonl", "gate-calibration.json")
 
 
 @dataclass(frozen=True)
@@ -99,10 +103,10 @@ def _cases(
     prompt: Prompt | None,
     problems: Problems,
 ) -> list[tuple[Case, list[Grader]]]:
-    own = {path.resolve(), project.path(config.baseline_file).resolve()}
+    own = {project.path(name).resolve() for name in (path.name, config.baseline_file, *_OWN_FILES)}
     where, earlier = document.where(("cases",)), len(problems.found)
-    rows = read_rows(config.cases, project, own, where, problems)
-    cases = read_cases(rows, prompt.names if prompt else set(), problems)
+    used = prompt.names if prompt else set()
+    cases = read_cases(read_rows(config.cases, project, own, where, problems, used), used, problems)
     if len(problems.found) > earlier:
         return cases
     if not cases:
@@ -121,6 +125,7 @@ def _goldens(
 ) -> Iterator[Golden]:
     config, shared = suite.config, dict[str, Lineup]()
     sender = suite.endpoints["target"].sender(suite.settings)
+    faults: dict[str, list[Case]] = defaultdict(list)
     for case, own in cases:
         if case.category not in shared:
             category = config.categories.get(case.category) or Category()
@@ -135,15 +140,22 @@ def _goldens(
             hashes = lineup.prepare(case, suite.project)
             request = suite.prompt.request(case, suite.settings)
         except GateError as error:
-            problems.found += [f'{case.where}: case "{case.id}": {p}' for p in error.problems]
+            for problem in error.problems:
+                faults[problem].append(case)
             continue
         yield Golden(
             case,
             request,
             lineup.graders,
-            case_hash(case),
+            case.content_hash(),
             request_hash(request, sender),
             hashes,
             lineup.needs,
             lineup.exact,
         )
+    for problem, faulty in faults.items():
+        listed = faulty if len(faulty) <= _LISTED_CASES else faulty[:1]
+        more = f" and {plural(len(faulty) - 1, 'other')}" if listed is not faulty else ""
+        for case in listed:
+            name = "a holdout case" if case.holdout else f'case "{case.id}"'
+            problems.add(f"{case.where}: {name}{more}: {problem}")

@@ -19,7 +19,7 @@ class Prompt:
 
     @classmethod
     def load(cls, messages: list[PromptMessage], project: Project, document: Document) -> Self:
-        parts, problems = [], Problems()
+        parts, problems = list[tuple[str, Template]](), Problems()
         for index, message in enumerate(messages):
             where = document.where(("prompt", index))
             with problems.gather(where if message.file else ""):

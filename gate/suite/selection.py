@@ -49,3 +49,6 @@ class Selection:
                 elif name not in known:
                     problems.add(f'{flag} "{name}" matches no case{suggestion(name, known)}')
         problems.raise_any()
+
+
+EVERYTHING = Selection()

@@ -108,7 +108,7 @@ class Transport:
         self, url: str, headers: dict[str, str], body: Any, method: str = "POST"
     ) -> Reply:
         """Send JSON and get JSON back. Raises HttpFailure, or StopRun for a dead server."""
-        server = self._server(url)
+        server = self._server(_host(url))
         call = _Call(url, method, headers, None if body is None else json.dumps(body).encode())
         if server.down:
             return await self._retry(server, call, None)

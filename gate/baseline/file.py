@@ -1,0 +1,93 @@
+"""The baseline as a file: one line per case, and the same bytes for the same results."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from gate.baseline.model import VERSION, Baseline, Entry
+from gate.core.errors import GateError
+from gate.core.project import read_text, shown, write_text
+
+_VERSION = re.compile(r'\s*\{\s*"version"\s*:\s*(\d{1,9})\s*,')
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_RENEW = "restore it from git, or record it again with `gate update`"
+
+
+class DamagedBaseline(GateError):
+    """It began as a baseline of a version that we read, so recording it again loses nothing."""
+
+
+def dumps(baseline: Baseline) -> str:
+    head = {
+        "version": VERSION,
+        "name": baseline.name,
+        "setup": asdict(baseline.setup),
+        "policy": asdict(baseline.policy),
+        "spent": sorted(baseline.spent),
+    }
+    entries = TypeAdapter(list[Entry]).dump_python(baseline.cases, exclude_defaults=True)
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = ",\n".join(map(encode, sorted(entries, key=lambda entry: entry["id"])))
+    top = json.dumps(head, indent=1, ensure_ascii=False).removesuffix("\n}")
+    text = f'{top},\n "cases": [\n{lines}\n ]\n}}\n'
+    return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _version(text: str) -> object:
+    if match := _VERSION.match(text):
+        return int(match[1])
+    try:
+        data = json.loads(text)  # another tool may have reordered the keys
+    except (ValueError, RecursionError):
+        return None
+    return data.get("version") if isinstance(data, dict) and "setup" in data else None
+
+
+def loads(text: str, where: str) -> Baseline:
+    version = _version(text)
+    if isinstance(version, int) and version > VERSION:
+        raise GateError(f"{where}: the baseline has format {version}; upgrade gate to read it")
+    if version != VERSION:
+        if '{"version":1,'.startswith("".join(text.split())):
+            raise DamagedBaseline(f"{where}: the baseline is empty or cut short; {_RENEW}")
+        raise GateError(f"{where}: not a baseline; move it away, or name another file")
+    try:
+        baseline = TypeAdapter(Baseline).validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = " ".join([*map(str, first["loc"]), first["msg"]])
+        fault = "it holds a merge conflict" if "\n<<<<<<< " in text else fault
+        ours = '"setup"' in text or first["type"] == "json_invalid"
+        kind = DamagedBaseline if ours else GateError
+        raise kind(f"{where}: the baseline is damaged ({fault}); {_RENEW}") from None
+    if contradiction := _contradiction(baseline):
+        raise DamagedBaseline(f"{where}: the baseline is damaged ({contradiction}); {_RENEW}")
+    return baseline
+
+
+def _contradiction(baseline: Baseline) -> str | None:
+    if not baseline.cases:
+        return "it holds no case"
+    if len({entry.id for entry in baseline.cases}) < len(baseline.cases):
+        return "a case stands in it twice"
+    if any(entry.passes > entry.runs for entry in baseline.cases):
+        return "a case has more passes than runs"
+    return None
+
+
+def read_baseline(path: Path) -> Baseline:
+    if not path.exists():
+        raise GateError(f"{shown(path)}: there is no baseline; record one with `gate update`")
+    return loads(read_text(path), shown(path))
+
+
+def write_baseline(path: Path, baseline: Baseline) -> bool:
+    """Returns whether the file changed."""
+    text = dumps(baseline)
+    if path.is_file() and read_text(path) == text:
+        return False
+    write_text(path, text)
+    return True

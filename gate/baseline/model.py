@@ -1,0 +1,118 @@
+"""What a baseline holds."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gate.core.text import digest
+from gate.verdict.evidence import Tally
+
+VERSION = 1
+OUTPUT_CHARACTERS = 2000
+"""The stored output is `clip(output, OUTPUT_CHARACTERS)`."""
+
+
+def hidden_id(case_id: str) -> str:
+    """What stands for a holdout case's id, so that a diff of the file does not name it."""
+    return f"holdout-{digest(case_id)}"
+
+
+@dataclass(slots=True)
+class Entry:
+    """One case: one line of the file."""
+
+    id: str
+    category: str
+    runs: Annotated[int, Field(ge=1)]
+    passes: Annotated[int, Field(ge=0)]
+    scores: dict[str, float]
+    """The mean of each grader, and of each of its parts as `<name>.<part>`."""
+    case: str
+    graders: dict[str, str]
+    request: str
+    tags: list[str] = field(default_factory=list)
+    weight: float = 1.0
+    critical: bool = False
+    holdout: bool = False
+    fields: dict[str, dict[str, tuple[float, float, float]]] = field(default_factory=dict)
+    """Per grader and field: mean true positives, false positives and false negatives."""
+    tokens: tuple[int, int] | None = None
+    """Mean input and output tokens of a run."""
+    cost: float | None = None
+    output: str | None = None
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.runs, self.passes)
+
+    @property
+    def rate(self) -> float:
+        return self.passes / self.runs
+
+
+@dataclass(slots=True)
+class Setup:
+    """What was asked, and of what: enough to send the old request again, and to show a diff."""
+
+    target: str = ""
+    model: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    prompt: list[dict[str, str]] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    endpoint: str = ""
+    """A hash, like `files`. An address is never stored, so nothing can be sent to an old one."""
+    files: str | None = None
+    helpers: dict[str, str] = field(default_factory=dict)
+    """Hashes of the `judge` and of `embeddings`."""
+
+
+@dataclass(slots=True)
+class Limits:
+    max_drop: float = 0.0
+    min_pass_rate: float | None = None
+
+
+@dataclass(slots=True)
+class StoredPolicy(Limits):
+    max_regressed_cases: int | None = 0
+    false_alarm_rate: float = 0.01
+    repeats: int | None = None
+    categories: dict[str, Limits] = field(default_factory=dict)
+
+    def limits(self, category: str) -> Limits:
+        return self.categories.get(category, self)
+
+
+@dataclass(slots=True)
+class Baseline:
+    name: str
+    setup: Setup
+    policy: StoredPolicy
+    cases: list[Entry]
+    spent: list[str] = field(default_factory=list)
+    """The acceptances that a merge has used up."""
+
+    @classmethod
+    def empty(cls, name: str) -> "Baseline":
+        """Before the first recording: every case is new."""
+        return cls(name, Setup(), StoredPolicy(), [])
+
+
+class Matcher:
+    """Finds a case's entry, also where the case has become a holdout or stopped being one."""
+
+    def __init__(self, baseline: Baseline) -> None:
+        self._entries = {entry.id: entry for entry in baseline.cases}
+        self._any_hidden = any(entry.holdout for entry in baseline.cases)
+        self._by_hidden_id: dict[str, Entry] | None = None
+
+    def find(self, case_id: str, *, hidden: bool = False) -> Entry | None:
+        """`hidden` says that `case_id` is already a `hidden_id`."""
+        if entry := self._entries.get(case_id):
+            return entry
+        if not hidden:
+            return self._entries.get(hidden_id(case_id)) if self._any_hidden else None
+        if self._by_hidden_id is None:
+            self._by_hidden_id = {hidden_id(name): e for name, e in self._entries.items()}
+        return self._by_hidden_id.get(case_id)

@@ -1,0 +1,48 @@
+"""Runs a job, writes the reports that were asked for, and exits with the verdict."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from gate.cli.failure import print_failure, problems_of
+from gate.cli.progress import watching
+from gate.core.errors import GateError
+from gate.core.project import write_text
+from gate.reports import terminal
+from gate.results.report import Kind, Report
+from gate.sampling.session import Watcher
+
+
+def report_on(
+    job: Callable[[Watcher | None], Report], kind: Kind, **files: Path | None
+) -> NoReturn:
+    """Each key of `files` is a module of `gate.reports`.
+
+    A job that fails still writes them, so that no earlier run's green report is left standing.
+    """
+    try:
+        with watching() as watcher:
+            report = job(watcher)
+    except (Exception, KeyboardInterrupt) as error:
+        print_failure(error)
+        report = Report(kind=kind, problems=problems_of(error))
+        _write(report, files)
+        raise typer.Exit(2) from None
+    written = _write(report, files)
+    terminal.show(report)
+    raise typer.Exit(report.exit_code or (0 if written else 2))
+
+
+def _write(report: Report, files: dict[str, Path | None]) -> bool:
+    written = True
+    for name, path in files.items():
+        try:
+            if path:
+                write_text(path, import_module(f"gate.reports.{name}").render(report))
+        except GateError as error:
+            print_failure(error)
+            written = False
+    return written

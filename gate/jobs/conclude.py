@@ -1,0 +1,81 @@
+"""Turns a decided contest into its Report."""
+
+from dataclasses import replace
+
+from gate.baseline.record import carried_over, entry_of
+from gate.core.errors import MissingKey
+from gate.core.project import shown
+from gate.core.text import one_line, plural
+from gate.jobs.contest import Contest, Heat
+from gate.results.build import fill_report
+from gate.results.observed import Observed
+from gate.results.report import Kind, Notice, Report
+from gate.sampling.session import Session
+from gate.verdict.evidence import Ruling
+
+
+def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, list[Observed]]:
+    suite, reference = contest.suite, contest.reference
+    report = Report(kind=kind, name=suite.config.name, usage=session.meter.usage)
+    report.context = replace(reference.context, config=shown(suite.path), fresh=contest.fresh)
+    report.notices = [*reference.notices]
+    rulings = {heat.name: heat.ruling for heat in contest.heats if heat.ruling}
+    cases = [case for h in contest.heats for case in _observed(h, rulings[h.name], contest)]
+    undecided = not all(case.judged for case in cases)
+    if (stop := session.pool.stopped) and undecided:
+        report.problems = [one_line(suite.project.secrets.redact_error(str(stop)), 600)]
+        report.missing_key = isinstance(stop, MissingKey)
+    accepted = reference.accepted.categories
+    fill_report(
+        report, reference.baseline, contest.after, cases, rulings, contest.removed, accepted
+    )
+    report.notices += _uncalibrated(contest)
+    if contest.selection:
+        ran = f"{len(cases):,} of {plural(len(suite.goldens), 'case')}"
+        report.notices.append(Notice("partial", f"The filters selected {ran}"))
+    if missing := [shown(path) for path in session.journal.missing]:
+        report.notices.append(
+            Notice("journal", "A missing journal's runs were drawn again", missing)
+        )
+    if kept := session.journal.close(needed=undecided or kind == "update"):
+        report.resume = shown(kept)
+    return report, cases
+
+
+def _observed(heat: Heat, ruling: Ruling, contest: Contest) -> list[Observed]:
+    accepted, observed = contest.reference.accepted, []
+    for contender in heat.contenders:
+        before, evidence, series = contender.before, contender.evidence, contender.series
+        if before and evidence.source == "reused":
+            after = carried_over(before, series.golden)
+        else:
+            after = entry_of(series.golden, series.samples[: ruling.shown_runs])
+        reason = accepted.cases.get(evidence.id, accepted.categories.get(heat.name))
+        case_ruling = ruling.cases[evidence.id]
+        old = contender.first_series or contender.old_series
+        observed.append(Observed(before, after, evidence, case_ruling, series, old, reason))
+    return observed
+
+
+def _uncalibrated(contest: Contest) -> list[Notice]:
+    judge = contest.suite.endpoints.get("judge")
+    deciding = {
+        id(grader): (name, grader)
+        for heat in contest.heats
+        for contender in heat.contenders
+        if "judge" in contender.golden.needs and contender.series.samples
+        for name, grader in contender.golden.graders.items()
+        if grader.needs == "judge" and not grader.advisory
+    }
+    if not deciding or judge is None:
+        return []
+    from gate.graders.judge_record import calibrated, fingerprint
+
+    known = calibrated(contest.suite.project)
+    names = {
+        name
+        for name, grader in deciding.values()
+        if fingerprint(grader, judge.identity) not in known
+    }
+    text = "The judge has never been calibrated (`gate calibrate`) for"
+    return [Notice("uncalibrated", text, sorted(names))] if names else []

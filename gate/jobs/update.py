@@ -1,0 +1,60 @@
+"""`gate update`: run every case to the baseline's depth, and say what that changes."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gate.baseline.model import Baseline, Entry
+from gate.baseline.record import carried_over, tells_nothing_new
+from gate.jobs.conclude import conclude
+from gate.jobs.contest import Contest
+from gate.jobs.reference import Reference
+from gate.jobs.rounds import take_in
+from gate.results.observed import Observed
+from gate.results.report import Report
+from gate.sampling.session import Sampling, Session
+from gate.suite.load import Suite
+from gate.verdict.evidence import Draw
+from gate.verdict.referee import settle
+
+
+@dataclass
+class Recording:
+    report: Report
+    baseline: Baseline | None
+    """None if any case is unjudged."""
+    own_journal: Path | None
+
+    def stored(self) -> None:
+        """Call it once the baseline is safe. Until then, the journal holds what was paid for."""
+        self.report.resume = None
+        if self.own_journal:
+            self.own_journal.unlink(missing_ok=True)
+
+
+def record(suite: Suite, reference: Reference, sampling: Sampling) -> Recording:
+    session = Session(suite, sampling)
+    contest = Contest(session.caller(suite), reference, fresh=sampling.fresh, recording=True)
+    wanted = [runs for heat in contest.heats for runs in heat.full_depth()]
+    session.run(lambda: session.pool.draw(wanted))
+    session.meter.usage.rounds = 1 if wanted else 0
+    depths = {series.golden.case.id: depth for series, depth in wanted}
+    for heat in contest.heats:
+        for contender in heat.contenders:
+            name = contender.evidence.id
+            take_in(contender, Draw(name, depths.get(name, 0)))
+        heat.ruling = settle(heat.evidence, heat.rules)
+    report, cases = conclude(contest, session, "update")
+    own_journal = session.journal.path if session.journal.temporary else None
+    if report.verdict == "error":
+        return Recording(report, None, own_journal)
+    entries = [_quiet(case) for case in cases]
+    baseline = replace(contest.after, cases=entries, spent=reference.accepted.spent)
+    return Recording(report, baseline, own_journal)
+
+
+def _quiet(case: Observed) -> Entry:
+    before, series = case.before, case.series
+    noisy = case.evidence.source == "live"
+    if noisy and before and series and tells_nothing_new(before, case.after, series.samples):
+        return carried_over(before, series.golden)
+    return case.after

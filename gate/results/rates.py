@@ -1,0 +1,81 @@
+"""Pass rates of categories, tags and the whole suite."""
+
+from collections import defaultdict
+from math import fsum
+from typing import TypeVar
+
+from gate.baseline.model import Entry, Limits
+from gate.results.observed import Observed, sides
+from gate.results.report import CategoryResult, Group, Runs
+from gate.verdict.evidence import Ruling
+from gate.verdict.statistics import wilson
+
+G = TypeVar("G", bound=Group)
+
+
+def _rate(entries: list[Entry]) -> float | None:
+    return fsum(entry.rate for entry in entries) / len(entries) if entries else None
+
+
+def _runs(entries: list[Entry]) -> Runs:
+    return Runs(sum(entry.runs for entry in entries), sum(entry.passes for entry in entries))
+
+
+def measured(group: G, cases: list[Observed]) -> G:
+    before, after = sides(cases)
+    group.cases, group.judged = len(cases), sum(case.judged for case in cases)
+    group.compared = len(before)
+    group.before, group.after = _rate(before), _rate(after)
+    group.before_runs, group.after_runs = _runs(before), _runs(after)
+    if group.after is not None:
+        group.interval = wilson(group.after, len(after))
+        if group.before is not None:
+            group.before_interval = wilson(group.before, len(before))
+            group.change = round(group.after - group.before, 12)
+    return group
+
+
+def category_result(
+    name: str, cases: list[Observed], ruling: Ruling, limits: Limits, accepted: str | None
+) -> CategoryResult:
+    result = CategoryResult(
+        name,
+        regressed=ruling.dropped or ruling.below_floor,
+        dropped=ruling.dropped,
+        below_floor=ruling.below_floor,
+        drifted=ruling.drifted,
+        too_small=ruling.too_small,
+        regressed_cases=sum(case.ruling.change == "regressed" for case in cases),
+        max_drop=limits.max_drop,
+        min_pass_rate=limits.min_pass_rate,
+        all_cases_rate=_rate([case.after for case in cases if case.judged]),
+        accepted=accepted,
+    )
+    return measured(result, cases)
+
+
+def worst_first(categories: list[CategoryResult], blamed: set[str]) -> list[CategoryResult]:
+    """`blamed` categories hold a case that blocks, which is worse than a dip within noise."""
+
+    def badness(category: CategoryResult) -> tuple[bool, bool, float, float, str]:
+        after = 1.0 if category.after is None else category.after
+        sound = not category.regressed
+        return (
+            sound,
+            sound and category.name not in blamed,
+            category.change or 0,
+            after,
+            category.name,
+        )
+
+    return sorted(categories, key=badness)
+
+
+def by_tag(cases: list[Observed]) -> list[Group]:
+    """Holdout cases are left out: a rare tag would give one away."""
+    tagged = defaultdict(list)
+    for case in cases:
+        for tag in () if case.hidden else case.after.tags:
+            tagged[tag].append(case)
+    groups = [measured(Group(tag), members) for tag, members in tagged.items()]
+    return sorted(groups, key=lambda group: (group.change or 0, group.name))
