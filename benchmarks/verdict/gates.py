@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
 
 
 Gate = Callable[[list[Case], Random], Outcome]
+Sampler = Callable[[Case, str, int], list[bool]]
+"""So many more runs of a case, on the side `before`, `old` or `new`."""
 
 
 def run(case: Case, chance: float, times: int, random: Random) -> list[bool]:
@@ -55,6 +57,9 @@ class GoldenGate:
     max_regressed_cases: int | None = 0
 
     def __call__(self, cases: list[Case], random: Random) -> Outcome:
+        return self.judge(cases, lambda case, side, n: run(case, getattr(case, side), n, random))
+
+    def judge(self, cases: list[Case], sample: Sampler) -> Outcome:
         categories = by_category(cases)
         rules = Rules(
             len(cases), len(categories), self.max_drop, repeats=self.repeats, fresh=self.fresh
@@ -62,19 +67,19 @@ class GoldenGate:
         rulings, calls, update_calls, rounds = {}, 0, 0, 0
         for name, members in categories.items():
             depth = self.baseline or baseline_runs(len(members), rules)
-            evidence = [self._record(case, depth, random) for case in members]
+            evidence = [self._record(case, depth, sample) for case in members]
             if self.floor is not None:
                 true_rate = sum(case.before for case in members) / len(members)
                 rules = replace(rules, min_pass_rate=min(1.0, true_rate + self.floor))
-            rulings[name], taken = check(members, evidence, rules, random)
+            rulings[name], taken = check(members, evidence, rules, sample)
             calls += sum(len(case.new) + len(case.old) for case in evidence)
             update_calls += depth * len(members)
             rounds = max(rounds, taken)
         blocked = bool(broken_rules(rulings, self.max_regressed_cases))
         return Outcome(blocked, calls / len(cases), update_calls / len(cases), rounds)
 
-    def _record(self, case: Case, depth: int, random: Random) -> Evidence:
-        before = Tally(depth, sum(run(case, case.before, depth, random)))
+    def _record(self, case: Case, depth: int, sample: Sampler) -> Evidence:
+        before = Tally(depth, sum(sample(case, "before", depth)))
         return Evidence(
             case.id,
             before,
@@ -85,7 +90,7 @@ class GoldenGate:
 
 
 def check(
-    cases: list[Case], evidence: list[Evidence], rules: Rules, random: Random
+    cases: list[Case], evidence: list[Evidence], rules: Rules, sample: Sampler
 ) -> tuple[Ruling, int]:
     """One category's ruling, and the rounds of calls it took."""
     known = {case.id: (case, seen) for case, seen in zip(cases, evidence, strict=True)}
@@ -94,8 +99,8 @@ def check(
         rounds += 1
         for draw in answer:
             case, seen = known[draw.id]
-            seen.new += run(case, case.new, draw.new - len(seen.new), random)
-            seen.old += run(case, case.old, draw.old - len(seen.old), random)
+            seen.new += sample(case, "new", draw.new - len(seen.new))
+            seen.old += sample(case, "old", draw.old - len(seen.old))
     return answer, rounds
 
 
