@@ -1,0 +1,1 @@
+"""A promptfoo config. Its meaning is that of promptfoo 0.126."""
