@@ -45,4 +45,7 @@ class Kinds(Generic[M]):
         dump = core_schema.plain_serializer_function_ser_schema(
             lambda member: member.model_dump(mode="json", exclude_defaults=True, by_alias=True)
         )
-        return core_schema.no_info_plain_validator_function(self.validate, serialization=dump)
+        # The metadata lets the JSON Schemas for editors list the members.
+        return core_schema.no_info_plain_validator_function(
+            self.validate, serialization=dump, metadata={"kinds": self}
+        )

@@ -10,6 +10,7 @@ from pydantic import (
     Field,
     ModelWrapValidatorHandler,
     ValidationError,
+    WithJsonSchema,
     model_validator,
 )
 from pydantic_core import InitErrorDetails, PydanticCustomError
@@ -19,6 +20,8 @@ from gate.core.scalars import resolved, spelt
 from gate.core.text import as_text, suggestion
 
 Location = Sequence[str | int]
+
+_ANY_SCALAR = {"type": ["string", "number", "boolean"]}
 
 
 def _typed_text(value: Any) -> Any:
@@ -33,14 +36,14 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-Text = Annotated[str, BeforeValidator(_typed_text)]
+Text = Annotated[str, BeforeValidator(_typed_text), WithJsonSchema(_ANY_SCALAR)]
 """Text as it was typed, even where it looks like a number."""
 Name = Annotated[Text, Field(min_length=1)]
 Data = Annotated[Any, BeforeValidator(resolved)]
 """Any JSON value; numbers and booleans are meant as such."""
 TextOrData = Annotated[Any, BeforeValidator(_text_or_data)]
 """As `Data`, but a lone `1.10` stays `Typed`: the text, which also knows its value."""
-Texts = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Texts = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=Text | list[Text])]
 """One text or a list of them."""
 Rate = Annotated[float, Field(ge=0, le=1)]
 

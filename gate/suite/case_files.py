@@ -40,7 +40,7 @@ def _wraps_cases(data: Any) -> bool:
     return isinstance(data, dict) and list(data) == ["cases"] and isinstance(data["cases"], list)
 
 
-def _json(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
+def json_items(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
     """One value, or one on each line: either is found under either suffix."""
     start = text.lstrip()
     first_line, _, rest = start.partition("\n")
@@ -83,9 +83,9 @@ def _yaml(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[
 
 
 READERS: dict[str, Callable[[str, str, Set[str], Problems], Iterator[Item]]] = {
-    ".json": _json,
-    ".jsonl": _json,
-    ".ndjson": _json,
+    ".json": json_items,
+    ".jsonl": json_items,
+    ".ndjson": json_items,
     ".yaml": _yaml,
     ".yml": _yaml,
     ".csv": _csv,

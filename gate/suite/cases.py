@@ -66,7 +66,7 @@ def _tags(value: Any) -> Any:
     return [tag.strip() for tag in re.split(r"[,;|\n]", value) if tag.strip()]
 
 
-def _graders(value: Any) -> Any:
+def _listed(value: Any) -> Any:
     return [value] if isinstance(value, dict) else value
 
 
@@ -91,7 +91,7 @@ class WrittenCase(BaseModel):
     """It must pass, even when it is new."""
     holdout: bool | None = None
     """It is gated, but reported only as part of a rate."""
-    graders: Annotated[list[AnyGrader] | None, BeforeValidator(_graders)] = None
+    graders: Annotated[list[AnyGrader] | None, BeforeValidator(_listed)] = None
     """Added to those of the suite and of the category."""
 
     @field_validator("id", "category")
@@ -140,7 +140,7 @@ def _written(row: Row, used: Set[str]) -> WrittenCase:
     return written
 
 
-def _case(row: Row, used: Set[str]) -> tuple[Case, list[Grader]]:
+def parse_case(row: Row, used: Set[str]) -> tuple[Case, list[Grader]]:
     written = _written(row, used)
     case = Case(
         written.id or row.stem or "",
@@ -167,10 +167,20 @@ def _name_by_input(cases: list[Case]) -> None:
         case.id = short if shared[short] == 1 else digest(short, case.context, case.variables)
 
 
-def _check_categories(cases: list[Case], problems: Problems) -> None:
-    """A second spelling would be a category of its own, without the first one's graders."""
+def check_names(cases: list[Case], problems: Problems) -> None:
+    by_id: dict[str, Case] = {}
+    for case in cases:
+        if (other := by_id.setdefault(case.id, case)) is not case:
+            problems.add(
+                f'{case.where}: duplicate id "{case.id}", also at {other.where}; '
+                "give each case its own id"
+            )
+    # A second spelling would be a category of its own, without the first one's graders.
     first: dict[str, Case] = {}
-    for case in {case.category: case for case in reversed(cases)}.values():
+    spellings: dict[str, Case] = {}
+    for case in cases:
+        spellings.setdefault(case.category, case)
+    for case in spellings.values():
         other = first.setdefault(re.sub(r"[\s_-]+", " ", case.category.casefold()), case)
         if other is not case:
             problems.add(
@@ -186,16 +196,9 @@ def read_cases(
     cases = []
     for row in rows:
         try:
-            cases.append(_case(row, used))
+            cases.append(parse_case(row, used))
         except GateError as error:
             problems.found += error.problems
     _name_by_input([case for case, _ in cases if not case.id])
-    _check_categories([case for case, _ in cases], problems)
-    first: dict[str, Case] = {}
-    for case, _ in cases:
-        if (other := first.setdefault(case.id, case)) is not case:
-            problems.add(
-                f'{case.where}: duplicate id "{case.id}", also at {other.where}; '
-                "give each case its own id"
-            )
+    check_names([case for case, _ in cases], problems)
     return sorted(cases, key=lambda pair: pair[0].id)

@@ -1,0 +1,102 @@
+"""Adds cases to a suite. They are checked as a run would check them, before any is written."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gate.authoring.add_places import place_for_cases, slug
+from gate.authoring.draft import Draft
+from gate.core.errors import GateError, Problems
+from gate.core.exchange import Case, Settings
+from gate.core.text import as_text, digest
+from gate.graders.base import Grader
+from gate.suite.case_files import FIELDS, Row, read_rows
+from gate.suite.cases import check_names, parse_case, read_cases
+from gate.suite.golden import Lineup
+from gate.suite.prompt import Prompt
+
+_ORDER = ("id", "category", "tags", "critical", "holdout", "weight", "input", "context")
+
+
+@dataclass
+class Added:
+    files: dict[Path, list[dict[str, Any]]] = field(default_factory=lambda: defaultdict(list))
+    repeats: list[str] = field(default_factory=list)
+    """What was left out because the suite asks it already."""
+    exact: int = 0
+    """How many of the new cases are graded by an exact match, for want of a grader."""
+
+
+def _question(case: Case) -> str:
+    return digest(case.input, case.context or None, case.variables)
+
+
+def _free_id(case: Case, ids: set[str]) -> str:
+    """Made of the first words, so that a report reads well; a holdout's id gives nothing away."""
+    words = case.input or case.variables
+    if isinstance(words, list):
+        words = words[-1]["content"] if isinstance(words[-1], dict) else words[0]
+    if isinstance(words, dict):
+        words = " ".join(map(as_text, words.values()))
+    name = "" if case.holdout else slug(as_text(words))
+    return name if name and name not in ids else f"{name}-{_question(case)[:8]}".lstrip("-")
+
+
+def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
+    keys = [*_ORDER, *(key for key in data if key not in FIELDS), "expected", "graders"]
+    return {
+        key: data[key] for key in keys if data.get(key) is not None or key in data.keys() - FIELDS
+    }
+
+
+def _check_graders(case: Case, own: list[Grader], draft: Draft) -> bool:
+    """Returns whether it falls back on an exact match."""
+    config = draft.config
+    category = config.categories.get(case.category)
+    lineup = Lineup([*config.graders, *(category.graders if category else ()), *own], config)
+    if not lineup.decides and case.expected is None:
+        raise GateError("nothing would check the answer; add --expected, --contains or --rubric")
+    for key in lineup.needs:
+        if not draft.caller(key):
+            raise GateError(f'a grader needs "{key}"; add that section to {draft.document.file}')
+    # Preparing these two would run the app's code.
+    plain = [g for g in lineup.graders.values() if g.type not in ("python", "command")]
+    (Lineup(plain, config) if lineup.decides else lineup.with_exact_match).prepare(
+        case, draft.project
+    )
+    return not lineup.decides
+
+
+def add_cases(draft: Draft, rows: list[Row], problems: Problems) -> Added:
+    """A case that asks what another asks is left out, unless it has an id of its own."""
+    config, project = draft.config, draft.project
+    place = place_for_cases(draft)
+    prompt = Prompt.load(config.prompt, project, draft.document)
+    # What is wrong with the cases that are there is for `gate run` to say.
+    own = {draft.path.resolve(), project.path(config.baseline_file).resolve()}
+    there = read_rows(config.cases, project, own, "", Problems(), prompt.names)
+    old = [case for case, _ in read_cases(there, prompt.names, Problems())]
+    asked, ids = {_question(case): case for case in old}, {case.id for case in old}
+    added, new = Added(), list[Case]()
+    for row in rows:
+        with problems.gather():
+            case, graders = parse_case(row, prompt.names)
+            same = asked.get(_question(case))
+            if same and case.id in ("", same.id):
+                added.repeats.append(f'"{same.id}" at {same.where} has the same input')
+                continue
+            case.id = case.id or _free_id(case, ids)
+            asked[_question(case)] = case
+            ids.add(case.id)
+            new.append(case)
+            with problems.gather(case.where):
+                added.exact += _check_graders(case, graders, draft)
+                prompt.request(case, Settings())
+            data = _in_reading_order(row.data | {"id": case.id})
+            added.files[place.path(data, added.files.keys())].append(data)
+    check_names(old + new, problems)
+    problems.raise_any()
+    if added.files:
+        place.write(added.files)
+    return added
