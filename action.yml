@@ -1,0 +1,36 @@
+name: Golden Gate
+description: Blocks a pull request that breaks a case of your LLM golden set, and says what broke.
+branding:
+  icon: shield
+  color: orange
+inputs:
+  config:
+    description: The suite's config, from the repository's root.
+    default: gate.yml
+  mode:
+    description: >-
+      `check` compares with the baseline, `update` records it, and `auto` records it on a push to
+      the default branch and checks otherwise.
+    default: auto
+  github-token:
+    description: Needs `pull-requests` write access to comment, and `contents` to record a baseline.
+    default: ${{ github.token }}
+  comment:
+    description: Whether to comment on the pull request. The job summary is written either way.
+    default: "true"
+  fresh:
+    description: Whether to reuse nothing, and block on provider drift.
+    default: "false"
+outputs:
+  verdict:
+    description: "`pass`, `regression` or `error`."
+  worst-category:
+    description: The name of the category that did worst.
+  regressed-cases:
+    description: How many cases regressed.
+  report:
+    description: The path of the JSON report, from the workspace.
+runs:
+  using: docker
+  image: Dockerfile
+  args: [action]
