@@ -1,6 +1,7 @@
 """When two texts, or two JSON values, are the same."""
 
 import unicodedata
+from collections.abc import Hashable
 from typing import Any
 
 from gate.core.scalars import Typed
@@ -30,6 +31,15 @@ def same_json(wanted: Any, got: Any, *, ignore_case: bool = False, subset: bool 
             for one, other in zip(wanted, got, strict=True)
         )
     return isinstance(wanted, bool) == isinstance(got, bool) and bool(wanted == got)
+
+
+def fingerprint(value: Any) -> Hashable:
+    """Equal for the same JSON values, so that they can be counted."""
+    if isinstance(value, dict):
+        return frozenset((comparable(key), fingerprint(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(fingerprint, value))
+    return comparable(value) if isinstance(value, str) else (isinstance(value, bool), value)
 
 
 def shared_length(one: str, other: str, start: int = 0, shift: int = 0) -> int:

@@ -1,5 +1,6 @@
 """Compares a JSON object field by field, counting what was found, invented and missed."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
@@ -13,7 +14,7 @@ from gate.core.project import Project
 from gate.core.text import as_text, digest
 from gate.graders import AnyGrader
 from gate.graders.base import Comparing, Grade, Grader, Trial
-from gate.graders.equality import same_json
+from gate.graders.equality import fingerprint, same_json
 from gate.graders.extract import NothingToExtract, json_in
 from gate.graders.json_text import NotJson, Unwrap, json_values
 
@@ -121,14 +122,9 @@ class JsonFields(Comparing):
         if isinstance(wanted, list) and isinstance(got, list):
             if same_json(wanted, got):
                 return True, (len(got), 0, 0)
-            spare = list(got)
-            for item in wanted:
-                twins = (index for index, other in enumerate(spare) if same_json(item, other))
-                if (twin := next(twins, None)) is not None:
-                    del spare[twin]
-            hits = len(got) - len(spare)
+            hits = (Counter(map(fingerprint, wanted)) & Counter(map(fingerprint, got))).total()
             right = not self.ordered and hits == len(wanted) == len(got)
-            return right, (hits, len(spare), len(wanted) - hits)
+            return right, (hits, len(got) - hits, len(wanted) - hits)
         if same_json(wanted, got):
             return True, (_size(got), 0, 0)
         return False, (0, _size(got), _size(wanted))

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 from fractions import Fraction
 
@@ -81,3 +82,13 @@ def test_an_unreadable_expectation_is_refused(load, expected):
 def test_a_point_before_three_digits_is_ambiguous_beside_a_decimal_comma(load):
     with pytest.raises(GateError, match='write 1841 or "1,841"'):
         load('{type: number, decimal: ","}', expected=1.841)
+
+
+def test_real_worked_answers_score_as_published_without_extract(ws, shared_data):
+    bbh = shared_data / "bbh"
+    counted = ("multistep_arithmetic_two", "object_counting")
+    cases = map(json.loads, (bbh / "cases.jsonl").read_bytes().splitlines())
+    target = {"type": "replay", "file": str(bbh / "outputs-cot.jsonl")}
+    ws.suite([c for c in cases if c["category"] in counted], target, graders=[{"type": "number"}])
+    rates = {category["name"]: category["after"] for category in ws.update().report["categories"]}
+    assert rates == pytest.approx({"multistep_arithmetic_two": 0.476, "object_counting": 0.932})

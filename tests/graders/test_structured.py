@@ -224,3 +224,15 @@ def test_absence_can_be_required(check):
 def test_an_order_needs_a_number(load):
     with pytest.raises(GateError, match="compares numbers"):
         load("{type: json_path, path: a, operator: gt, value: high}")
+
+
+def test_a_spreadsheets_cell_is_both_text_and_a_number(ws):
+    ws.write("cases.csv", "id,input,expected\nnumber,a,3\ntext,b,3\nwrong,c,1\n")
+    ws.outputs({"number": {"a": 3}, "text": {"a": "3"}, "wrong": {"a": True}})
+    target, graders = (
+        {"type": "replay", "file": "outputs.jsonl"},
+        [{"type": "json_path", "path": "a"}],
+    )
+    ws.write("gate.yml", {"cases": "cases.csv", "target": target, "graders": graders})
+    passes = {name: case["passes"] for name, case in ws.update().cases.items()}
+    assert passes == {"number": 1, "text": 1, "wrong": 0}

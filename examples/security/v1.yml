@@ -1,0 +1,10 @@
+name: security
+cases: cases.yml
+prompt:
+  - {role: system, file: prompts/v1.md}
+  - {role: user, content: "{{ input }}"}
+target: {type: replay, file: outputs/v1.jsonl}
+graders:
+  - {type: json_schema, name: json, schema: finding.schema.yml}
+  - {type: json_fields, name: finding, fields: {evidence: token_overlap}}
+  - {type: exact_match, advisory: true}
