@@ -10,6 +10,7 @@ from gate.verdict.statistics import fisher, is_mixed, pooled, rate, tally
 
 MOSTLY = 0.75
 """A case that passed this share of its baseline runs is a suspect until it passes once."""
+MOSTLY_IF_CRITICAL = 0.5
 LOOKS = (1, 3, 6)
 """A suspect is tested at these multiples of the runs that would prove a complete break."""
 STILL_SUSPECT = (0.3, 0.4)
@@ -80,7 +81,7 @@ def investigate(
         return describe(case)
     if before.passes == 0 and all(case.new[:first]):
         return None if order.lacks(case, RECHECK) else describe(case)
-    if rate(before) < MOSTLY or all(case.new[:first]):
+    if rate(before) < (MOSTLY_IF_CRITICAL if case.critical else MOSTLY) or all(case.new[:first]):
         plain = describe(case)
         return FLAKY if plain.broke else plain
     if is_mixed(before):

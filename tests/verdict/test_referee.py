@@ -206,6 +206,8 @@ def test_one_unlucky_run_does_not_break_a_floor():
     [
         (ALWAYS, True, "0", True),
         (ALWAYS, True, "0" + "1" * 99, False),
+        (Tally(8, 4), True, "0", True),
+        (Tally(8, 4), True, "001", False),
         (NEVER, True, "0", False),
         (NEVER, False, "0", True),
         (None, False, "0", True),
