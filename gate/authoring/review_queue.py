@@ -1,4 +1,4 @@
-"""Which outputs wait for a label, and the saving of each label."""
+"""Which outputs wait for a label."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gate.authoring.review_calls import Failed, call_each
+from gate.authoring.review_file import LabelsFile
 from gate.core.errors import GateError
 from gate.core.exchange import Output
 from gate.core.project import shown
@@ -46,9 +47,9 @@ class Review:
         known = (name for golden in suite.goldens for name in self._graders(golden))
         check_grader_name(grader, known, "human or llm_judge")
         self._only = grader
-        self.path = self._project.path(labels.FILE)
+        self.file = LabelsFile(suite)
         self._labels: dict[str, list[Label]] = defaultdict(list)
-        for label in labels.read_labels(self.path):
+        for label in self.file.found:
             self._labels[label.id].append(label)
 
     def _graders(self, golden: Golden) -> dict[str, Human | LlmJudge]:
@@ -109,18 +110,3 @@ class Review:
         for question in questions:
             labels.add_waiting(self._project, question.blank)
         return questions, errors
-
-    def answer(self, question: Question, passed: bool | None) -> None:
-        """Save one label, or take it back with None. Edits made meanwhile by others are kept."""
-        kept = {label.key: label for label in labels.read_labels(self.path)}
-        kept.pop(question.blank.key, None)
-        if passed is not None:
-            kept[question.blank.key] = question.blank.model_copy(update={"passed": passed})
-        labels.write_labels(self.path, map(self._fit_to_commit, kept.values()))
-
-    def _fit_to_commit(self, label: Label) -> Label:
-        golden = self._goldens.get(label.id)
-        if golden is None or not golden.case.holdout or label.output is None:
-            return label
-        labels.add_waiting(self._project, label)
-        return label.without_text()

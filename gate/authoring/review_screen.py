@@ -1,6 +1,5 @@
 """Shows one output at a time, and takes one key for each."""
 
-import re
 import sys
 from collections.abc import Callable, Sequence
 
@@ -9,26 +8,24 @@ from rich.console import Console
 from rich.text import Text
 
 from gate.authoring.review_queue import Question
-from gate.core.text import clip, one_line
+from gate.core.text import clip, one_line, printable
 from gate.graders.extract import NothingToExtract
 from gate.graders.human import Human
 from gate.graders.judge_prompt import material
+from gate.graders.labels import Label
 
 _BACKGROUND_CHARACTERS = 700
 _KEYS = "[y] pass  [n] fail  [s] skip  [u] undo  [m] show all  [q] quit"
 _ANSWERS = {"y": True, "n": False, "s": None}
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def visible(text: str) -> str:
-    """An output cannot move the cursor, and so cannot hide part of itself from its reader."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def _criterion(question: Question) -> str:
     grader = question.grader
     if isinstance(grader, Human):
-        return grader.instructions or "Is this a good answer?"
+        asked = grader.instructions or "Is this a good answer?"
+        return (
+            f"{asked}\n(y means yes; the check is negated afterwards)" if grader.negate else asked
+        )
     rubric = grader.rubric or grader.prompt or ""
     return f"Passes when this is NOT so: {rubric}" if grader.negate else rubric
 
@@ -48,12 +45,12 @@ def _parts(question: Question) -> dict[str, str]:
 def _show(console: Console, question: Question, place: str, *, whole: bool) -> None:
     console.clear()
     case = question.golden.case
-    console.rule(Text(visible(one_line(f"{place} · {case.id} · {case.category}"))), align="left")
+    console.rule(Text(printable(one_line(f"{place} · {case.id} · {case.category}"))), align="left")
     for title, text in _parts(question).items():
         if text:
             cut = not whole and title in ("input", "context", "reference")
-            console.print(Text(visible(title), style="bold cyan"))
-            body = visible(clip(text, _BACKGROUND_CHARACTERS) if cut else text)
+            console.print(Text(printable(title), style="bold cyan"))
+            body = printable(clip(text, _BACKGROUND_CHARACTERS) if cut else text)
             # Indented, so that no text can pass for one of the titles.
             console.out("  " + body.replace("\n", "\n  "), highlight=False)
     console.print(Text(f"\n{_KEYS}", style="bold"))
@@ -70,7 +67,7 @@ def _key() -> str:
         return "q"
 
 
-def ask(questions: Sequence[Question], save: Callable[[Question, bool | None], None]) -> list[bool]:
+def ask(questions: Sequence[Question], save: Callable[[Label, bool | None], None]) -> list[bool]:
     """Returns the labels that were given. The judge's own verdict is never shown: it would sway."""
     console, answers, whole = Console(), list[bool | None](), False
     while len(answers) < len(questions):
@@ -81,9 +78,9 @@ def ask(questions: Sequence[Question], save: Callable[[Question, bool | None], N
         if key == "q":
             break
         if key == "u" and answers and answers.pop() is not None:
-            save(questions[len(answers)], None)
+            save(questions[len(answers)].blank, None)
         elif key in _ANSWERS:
             if key != "s":
-                save(question, _ANSWERS[key])
+                save(question.blank, _ANSWERS[key])
             answers.append(_ANSWERS[key])
     return [answer for answer in answers if answer is not None]

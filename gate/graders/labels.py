@@ -12,7 +12,7 @@ from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case, Output, ToolCall
 from gate.core.json_files import parse_json, read_jsonl
 from gate.core.model import Data, Model, Name, Text, TextOrData, explain
-from gate.core.project import Project, read_text, shown, write_text
+from gate.core.project import Project, read_text, shown
 from gate.core.text import as_text, digest
 from gate.graders.judge_prompt import earlier_turns
 
@@ -23,11 +23,6 @@ VERSION = 1
 
 _RECORDED = ("input_tokens", "output_tokens", "cost", "latency")
 """A row of a replay file may hold these too. They are no part of what is labelled."""
-
-
-def case_hash(case: Case) -> str:
-    """What a person read besides the output. Moving or tagging a case keeps its labels."""
-    return digest(case.input, case.context, case.expected, case.variables)
 
 
 class _Call(Model):
@@ -75,7 +70,7 @@ class Label(Model):
         return cls(
             id=case.id,
             grader=grader,
-            case_hash=case_hash(case),
+            case_hash=case.content_hash(),
             instructions_hash=None if instructions is None else digest(instructions),
             history=parse_json(redact(as_text(earlier_turns(output)))),
             tool_calls=parse_json(redact(as_text(calls))),
@@ -96,7 +91,7 @@ class Label(Model):
 
     def fits(self, case: Case) -> bool:
         """Whether the case still asks what it asked then."""
-        return self.case_hash is None or self.case_hash == case_hash(case)
+        return self.case_hash is None or self.case_hash == case.content_hash()
 
     def as_output(self) -> Output:
         return Output(
@@ -109,9 +104,8 @@ class Label(Model):
         hidden: dict[str, Any] = {"output": None, "history": [], "tool_calls": []}
         return self.model_copy(update={"output_hash": self.fingerprint, **hidden})
 
-    def line(self) -> str:
-        row = self.model_dump(by_alias=True, exclude_defaults=True)
-        return json.dumps(row, ensure_ascii=False) + "\n"
+    def row(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_defaults=True)
 
 
 def _label(data: Any, where: str) -> Label | None:
@@ -147,9 +141,12 @@ def read_labels(path: Path) -> list[Label]:
     return [label for _, label in found.values()]
 
 
-def write_labels(path: Path, labels: Iterable[Label]) -> None:
-    lines = [label.line() for label in sorted(labels, key=lambda label: label.key)]
-    write_text(path, "".join([json.dumps({"version": VERSION}) + "\n", *lines]))
+def stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does."""
+    if not path.exists():
+        return None
+    stat = path.stat()
+    return stat.st_mtime_ns, stat.st_size
 
 
 def read_outputs(path: Path) -> list[Label]:
@@ -168,15 +165,16 @@ def read_waiting(project: Project) -> list[Label]:
 
 def add_waiting(project: Project, label: Label) -> None:
     try:
-        # One write, so that shards can append side by side; the first newline ends a cut line.
+        # One write, so that shards can append side by side. The first newline ends a line that
+        # was cut short, and ASCII cannot be cut inside a character.
         with project.scratch(WAITING).open("ab", buffering=0) as file:
-            file.write(b"\n" + label.line().encode())
+            file.write(f"\n{json.dumps(label.row())}\n".encode())
     except OSError as error:
         raise GateError(f".gate/{WAITING}: cannot be written: {error.strerror}") from None
 
 
 @lru_cache(maxsize=4)
-def _by_case(path: Path, modified: int, size: int) -> dict[str, list[Label]] | GateError:
+def _by_case(path: Path, version: object) -> dict[str, list[Label]] | GateError:
     by_case: dict[str, list[Label]] = {}
     try:
         for label in read_labels(path):
@@ -189,10 +187,7 @@ def _by_case(path: Path, modified: int, size: int) -> dict[str, list[Label]] | G
 def labels_of(project: Project, case: Case) -> list[Label]:
     """The committed labels of a case. The file is read once, however many cases ask."""
     path = project.path(FILE)
-    if not path.exists():
-        return []
-    stat = path.stat()
-    by_case = _by_case(path, stat.st_mtime_ns, stat.st_size)
+    by_case = _by_case(path, stamp(path))
     if isinstance(by_case, GateError):
         raise GateError(*by_case.problems)
     return by_case.get(case.id, [])

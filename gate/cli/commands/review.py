@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gate.authoring.review_queue import Review
+from gate.authoring.review_screen import ask
+from gate.cli import options as o
+from gate.core.errors import GateError
+from gate.core.project import shown
+from gate.core.text import one_line, plural
+from gate.suite.load import load_suite
+
+
+def command(
+    config: o.ConfigFile = o.DEFAULT_CONFIG,
+    grader: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Label for this grader only.")
+    ] = None,
+    sample: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Call the target for N cases, and label those."),
+    ] = None,
+    outputs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Label these {id, output} rows instead.")
+    ] = None,
+) -> None:
+    """Label the outputs that wait for a person. Each label is saved as it is given."""
+    if sample and outputs:
+        raise GateError("give either --sample or --outputs")
+    review, errors = Review(load_suite(config), grader), list[str]()
+    if sample:
+        questions, errors = review.sample(sample)
+    else:
+        questions = review.from_file(outputs) if outputs else review.waiting()
+    if questions:
+        given = ask(questions, review.file.save)
+        saved = f"{sum(given):,} pass, {len(given) - sum(given):,} fail"
+        typer.echo(
+            f"Saved {plural(len(given), 'label')} ({saved}); {len(questions) - len(given):,} left."
+            + (f" Commit {shown(review.file.path)}." if given else "")
+        )
+    elif sample or outputs:
+        typer.echo("No output is without a label.")
+    else:
+        typer.echo(
+            "Nothing waits for a label. `gate run` sets outputs aside for a human grader; "
+            "`gate review --sample 50` draws some for a judge."
+        )
+    if errors:
+        raise GateError(*(one_line(error, 500) for error in errors))
