@@ -1,11 +1,76 @@
-"""Shows how a run is going."""
+"""Shows how a run is going, on stderr: a bar on a terminal, and a line now and then in a log."""
 
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from gate.core.text import plural
+from gate.reports.figures import duration
+from gate.reports.screen import is_terminal
+from gate.sampling.pool import Progress
 from gate.sampling.session import Watcher
+from gate.sampling.usage import Usage
+
+_FIRST_LINE_SECONDS = 5
+_LONGEST_SILENCE_SECONDS = 60
+
+
+def _status(progress: Progress, usage: Usage, elapsed: float) -> str:
+    """An adaptive check plans as it goes, so the time left is that of the runs planned so far."""
+    said = [f"{progress.done:,}/{progress.planned:,} runs", plural(usage.calls, "call")]
+    said.append(f"{progress.failed:,} failed")
+    if 0 < progress.done < progress.planned:
+        left = elapsed * (progress.planned - progress.done) / progress.done
+        said.append(f"about {duration(max(1, round(left)))} left")
+    return ", ".join(said)
+
+
+def log_lines(clock: Callable[[], float] = time.monotonic) -> Watcher:
+    started: float | None = None
+    due: float = _FIRST_LINE_SECONDS
+
+    def watch(progress: Progress, usage: Usage) -> None:
+        nonlocal started, due
+        started = clock() if started is None else started
+        if (elapsed := clock() - started) >= due:
+            due = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
+            print(f"gate: {_status(progress, usage, elapsed)}", file=sys.stderr, flush=True)
+
+    return watch
 
 
 @contextmanager
-def watching() -> Iterator[Watcher | None]:
-    yield None
+def _bar() -> Iterator[Watcher]:
+    # Loaded before the first call, so that the import adds to no call's latency.
+    from rich.console import Console
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+
+    live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+    started: float | None = None
+
+    def watch(progress: Progress, usage: Usage) -> None:
+        nonlocal started
+        if started is None:
+            started = time.monotonic()
+            live.start()
+        row = Table.grid(padding=(0, 1))
+        bar = ProgressBar(max(1, progress.planned), progress.done, 20, complete_style="cyan")
+        row.add_row(bar, _status(progress, usage, time.monotonic() - started))
+        live.update(row, refresh=True)
+
+    try:
+        yield watch
+    finally:
+        live.stop()
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    if is_terminal(sys.stderr):
+        with _bar() as watcher:
+            yield watcher
+    else:
+        yield log_lines()

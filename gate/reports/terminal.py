@@ -1,11 +1,158 @@
 """The Report on one screen."""
 
-from gate.core.text import printable
-from gate.results.report import Report
+import sys
+from collections.abc import Iterable
+
+from gate.core.text import clip, plural, printable
+from gate.reports import screen, tables, wording
+from gate.reports.commands import next_steps
+from gate.reports.diffs import Line, Room, output_diff, text_diff
+from gate.reports.examples import Alike, examples, in_reading_order, title
+from gate.reports.headline import comparison, headline
+from gate.reports.phrases import Phrase, listed, plain
+from gate.reports.screen import WIDTH, Row, Tone, fitted, height, wrapped
+from gate.reports.terminal_case import in_full
+from gate.results.report import CaseResult, Report
+
+HEIGHT = 50
+_SIZES = (30, 12, 8, 6, 4, 2, 1)
+"""How many rows a table or a list gets. The largest that leaves room for the cases is used."""
+_CASE_ROWS = 20
+_MARKS = {"pass": "✓", "regression": "✗", "error": "!"}
+_DIFF_TONES: dict[str, Tone] = {"-": "bad", "+": "good", " ": "dim"}
+
+Section = list[Row]
 
 
 def show(report: Report) -> None:
-    lines = [f"{report.verdict}: {report.counts}", *report.problems]
-    lines += [f"{fault.count} unjudged: {fault.message}" for fault in report.faults[:10]]
-    lines += [f"{c.change} {c.id}: {c.reason}" for c in report.cases if c.blocking][:30]
-    print(printable("\n".join(lines)))
+    errors, rows = layout(report)
+    for case in report.cases:
+        if case.request is not None:
+            screen.write(in_full(case, report))
+    screen.write(errors, sys.stderr)
+    screen.write(rows)
+
+
+def layout(report: Report) -> tuple[list[Row], list[Row]]:
+    """The rows for stderr and for stdout: together, at most HEIGHT at WIDTH columns."""
+    groups = [group for group in examples(report) if group[0].request is None]
+    needed = min(_CASE_ROWS, 2 + 5 * len(groups)) if groups else 0
+    for size in _SIZES:
+        errors = _errors(report, size)
+        above, below = _above(report, size), _below(report, size)
+        room = HEIGHT - height(errors) - height(_spaced([*above, *below]))
+        if room >= needed:
+            break
+    failing = _failing(report, groups, room - 1) if groups else []
+    return errors, _spaced([*above, failing, *below])
+
+
+def _spaced(sections: list[Section]) -> list[Row]:
+    return [row for section in sections if section for row in (Row(""), *section)][1:]
+
+
+def _said(phrases: Iterable[Phrase], size: int, tone: Tone = "plain", lead: str = "") -> Section:
+    phrases, most = list(phrases), 1 + (size > 1) + size // 6
+    rows = [row for p in phrases[: size + 3] for row in wrapped(plain(p), tone, most, lead)]
+    rest = len(phrases[size + 3 :])
+    return [*rows, Row(f"{lead}and {rest:,} more", tone)] if rest else rows
+
+
+def _errors(report: Report, size: int) -> Section:
+    """Messages are left whole for the terminal to wrap, so that a search of the log finds them."""
+    found = [*report.problems]
+    found += [f"{plain(wording.unjudged(fault, 3))}: {fault.message}" for fault in report.faults]
+    limit = 1000 if size > 2 else 100
+    shown = [clip(printable(text), limit).replace("\n", " ") for text in found[:size]]
+    rows = [Row(f"error: {text}") for text in shown]
+    return [*rows, Row(f"and {plural(len(found) - size, 'more error')}")] if found[size:] else rows
+
+
+def _above(report: Report, size: int) -> list[Section]:
+    verdict, rest = headline(report)
+    top = wrapped(f"{_MARKS[report.verdict]} {verdict}: {plain(rest)}", report.verdict, 4)
+    if paired := comparison(report):
+        top += wrapped(f"{paired[0]}: {plain(paired[1])}", "bold")
+    top += _said(wording.notices(report, 5), size, "warn", "! ")
+    if not report.overall.judged:
+        return [top]
+    rates = screen.table(tables.categories(report, size, runs=False))
+    rates += wrapped(wording.counts(report)) + _said(wording.remarks(report, 5), size, "dim")
+    return [top, rates, _causes(report, size)]
+
+
+def _causes(report: Report, size: int) -> Section:
+    if not report.causes:
+        return []
+    lines = [
+        line
+        for cause in report.causes
+        if cause.before is not None and cause.after is not None
+        for line in text_diff(cause.before, cause.after, Room(2, 2, WIDTH - 4))
+    ]
+    shown = lines if len(lines) <= size else [*lines[: size - 1], Line(" ", "…")]
+    summary = wrapped(f"What changed: {wording.changed(report.causes)}", "bold")
+    return summary + (_diff(shown) if size > 2 else [])
+
+
+def _diff(lines: list[Line]) -> Section:
+    return [Row(f"  {s} {fitted(text, WIDTH - 5)}", _DIFF_TONES[s]) for s, text in lines]
+
+
+def _below(report: Report, size: int) -> list[Section]:
+    found = tables.further(report, max(1, size // 2 + (size > 2)), runs=False)
+    further = [screen.table(table) for table in found[: size if size < 3 else None]]
+    source = plain(wording.provenance(report))
+    last = wrapped(source, "dim", 2) if report.overall.cases else []
+    for step in next_steps(report):
+        last += _command(step.purpose, step.words)
+    return [
+        _said(wording.other_cases(report, (size + 1) // 2 if size < 12 else size), size),
+        *further,
+        last,
+    ]
+
+
+def _command(purpose: str, words: list[str]) -> Section:
+    """Never cut or wrapped within a word, so that it can be pasted."""
+    purpose = f"{purpose.rstrip(',')}:"
+    if screen.columns(whole := " ".join([purpose, *words])) <= WIDTH:
+        return [Row(whole)]
+    rows = [f"  {words[0]}"]
+    for word in words[1:]:
+        if screen.columns(f"{rows[-1]} {word} \\") <= WIDTH:
+            rows[-1] += f" {word}"
+        else:
+            rows[-1:] = [f"{rows[-1]} \\", f"    {word}"]
+    return [Row(text) for text in (purpose, *rows)]
+
+
+def _failing(report: Report, groups: list[Alike], room: int) -> Section:
+    """Every case in detail if they fit; else a few, and the names of as many others as fit."""
+    ids = [case.id for case in report.cases if case.to_blame and case.request is None]
+    naming = 2 + sum(len(name) + 2 for name in ids[:200]) // (WIDTH - 12)
+    naming = naming if naming <= room * 2 // 3 else min(3, room // 2)
+    blocks: dict[str, Section] = {}
+    left = room - 1
+    for index, group in enumerate(groups):
+        block = _example(report, group[0], 4 if len(groups) < 4 else 2)
+        whole = index == len(ids) - 1
+        if len(block) > left - (0 if whole else naming):
+            break
+        blocks[group[0].id], left = block, left - len(block)
+    shown = in_reading_order(report, groups[: len(blocks)])
+    rows = [Row(f"{title(groups)}:", "bold"), *(row for g in shown for row in blocks[g[0].id])]
+    if rest := [name for name in ids if name not in blocks]:
+        for most in range(min(len(rest), 20 * max(1, left)), 0, -1):
+            names = wrapped("Also " * bool(blocks) + plain(listed(rest, most)), most=HEIGHT)
+            if len(names) <= left:
+                return rows + names
+        rows += [Row(f"and {len(rest):,} more")] if blocks else []
+    return rows
+
+
+def _example(report: Report, case: CaseResult, most: int) -> Section:
+    rows = wrapped(plain([*wording.subject(case, report), " ", *wording.failure(case)]), most=most)
+    if not case.exact and (sure := wording.certainty(case, report.context)):
+        rows += wrapped(plain(sure), "dim", 2, "  ")
+    return rows + _diff(output_diff(case, Room(1, 1, WIDTH - 5)))

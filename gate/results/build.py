@@ -8,7 +8,7 @@ from gate.baseline.model import Baseline, Entry
 from gate.results import metrics, notices, rates
 from gate.results.cases import case_result, removed_result
 from gate.results.observed import Observed
-from gate.results.report import BrokenRule, CaseResult, Fault, Group, Notice, Report
+from gate.results.report import BrokenRule, CaseResult, CategoryResult, Fault, Group, Notice, Report
 from gate.verdict.evidence import Change, Ruling
 from gate.verdict.policy import broken_rules
 
@@ -45,7 +45,9 @@ def fill_report(
         for name, members in grouped.items()
     ]
     blamed = {case.after.category for case in cases if case.evidence.id in blocking}
-    report.categories = rates.worst_first(categories, blamed)
+    for category in categories:
+        category.blocking = category.regressed or category.name in blamed
+    report.categories = rates.worst_first(categories)
     report.overall = rates.measured(Group("overall"), cases)
     report.tags = rates.by_tag(cases)
     if hidden:
@@ -76,6 +78,9 @@ def _add_cases(
     report: Report, cases: list[Observed], blocking: set[str], removed: list[Entry]
 ) -> None:
     results = [case_result(case, case.evidence.id in blocking) for case in cases]
+    categories = {category.name: category for category in report.categories}
+    for result in results:
+        result.to_blame = _to_blame(result, categories[result.category])
     changes = Counter(result.change for result in results)
     report.counts = {change: changes[change] for change in get_args(Change)} | {
         "removed": len(removed),
@@ -92,6 +97,17 @@ def _add_cases(
         return rank, not case.blocking, change, not case.critical, case.id
 
     report.cases = sorted(shown, key=place)
+
+
+def _to_blame(case: CaseResult, category: CategoryResult) -> bool:
+    if case.blocking or case.accepted or case.change == "error":
+        return case.blocking
+    if case.change == "regressed" or (category.below_floor and case.passes < case.runs):
+        return True
+    # A category can fall through many cases that each fell too little to be proven.
+    old = case.before
+    fell = old is not None and case.passes * old.runs < old.passes * case.runs
+    return category.dropped and fell and case.change == "flaky"
 
 
 def _faults(cases: list[Observed]) -> list[Fault]:

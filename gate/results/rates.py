@@ -54,19 +54,12 @@ def category_result(
     return measured(result, cases)
 
 
-def worst_first(categories: list[CategoryResult], blamed: set[str]) -> list[CategoryResult]:
-    """`blamed` categories hold a case that blocks, which is worse than a dip within noise."""
+def worst_first(categories: list[CategoryResult]) -> list[CategoryResult]:
+    """Holding a case that blocks is worse than a dip within noise."""
 
-    def badness(category: CategoryResult) -> tuple[bool, bool, float, float, str]:
-        after = 1.0 if category.after is None else category.after
-        sound = not category.regressed
-        return (
-            sound,
-            sound and category.name not in blamed,
-            category.change or 0,
-            after,
-            category.name,
-        )
+    def badness(c: CategoryResult) -> tuple[bool, bool, float, float, str]:
+        after = 1.0 if c.after is None else c.after
+        return not c.regressed, not c.blocking, c.change or 0, after, c.name
 
     return sorted(categories, key=badness)
 

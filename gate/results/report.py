@@ -47,6 +47,8 @@ class Group:
 class CategoryResult(Group):
     regressed: bool = False
     """One of the category's own rules is broken: it `dropped`, or is `below_floor`."""
+    blocking: bool = False
+    """It is `regressed`, or holds a case that is behind a broken rule."""
     dropped: bool = False
     below_floor: bool = False
     drifted: bool = False
@@ -94,6 +96,8 @@ class CaseResult:
     accepted_reason: str | None = None
     blocking: bool = False
     """It is behind a broken rule."""
+    to_blame: bool = False
+    """It blocks, regressed unaccepted, or has failures that add to its category's broken rule."""
     critical: bool = False
     reused: bool = False
     """No call was made: `runs` and `passes` are the baseline's."""
@@ -130,6 +134,11 @@ class Metric:
     grader: str | None = None
     field: str | None = None
     """For precision, recall and F1. None is all fields together."""
+    change: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.before is not None and self.after is not None:
+            self.change = round(self.after - self.before, 12)
 
 
 @dataclass(slots=True)
@@ -219,6 +228,8 @@ class Context:
     after_commit: str | None = None
     config: str = "gate.yml"
     """As it would be given to `-c`."""
+    options: dict[str, str] = field(default_factory=dict)
+    """What `gate run` needs to find the same baseline again, such as `--base-ref`."""
     first: bool = False
     """There is no baseline yet, and none is expected."""
     fresh: bool = False
