@@ -21,6 +21,8 @@ def shown(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     try:
+        if path.is_char_device():
+            raise GateError(f"{shown(path)}: not a regular file")
         if path.stat().st_size > limits.FILE_BYTES:
             raise GateError(
                 f"{shown(path)}: larger than {limits.FILE_BYTES // limits.MIB} MiB; split it"

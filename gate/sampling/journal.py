@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from io import FileIO
@@ -29,6 +30,20 @@ def _lines() -> TypeAdapter[_Line]:
     return TypeAdapter(_Line)
 
 
+def _read(path: Path) -> Iterator[_Line]:
+    try:
+        with path.open("rb") as file:
+            for text in file:
+                if not b'{"key":"'.startswith(text[:8].strip()):
+                    raise GateError(f"{shown(path)}: not a journal; name one that gate wrote")
+                with suppress(ValidationError):  # torn by a kill
+                    yield _lines().validate_json(text)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise GateError(f"{shown(path)}: cannot be read: {error.strerror}") from None
+
+
 @dataclass
 class Journal:
     project: Project
@@ -46,25 +61,9 @@ class Journal:
             if not path.exists():
                 self.missing.append(path)
             for file in sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]:
-                self._read(file)
-        if self.path:
-            self._read(self.path)
-
-    def _read(self, path: Path) -> None:
-        if not path.exists():
-            return
-        try:
-            with path.open("rb") as file:
-                for text in file:
-                    if not b'{"key":"'.startswith(text[:8].strip()):
-                        raise GateError(f"{shown(path)}: not a journal; name one that gate wrote")
-                    try:
-                        line = _lines().validate_json(text)
-                    except ValidationError:
-                        continue  # torn by a kill
-                    self._answers[line.key] = line.output
-        except OSError as error:
-            raise GateError(f"{shown(path)}: cannot be read: {error.strerror}") from None
+                self._answers |= {line.key: line.output for line in _read(file)}
+        if self.path:  # only checked: unless it is resumed, its answers may be another app's
+            next(_read(self.path), None)
 
     def take(self, key: str) -> Output | None:
         return self._answers.pop(key, None)

@@ -51,7 +51,8 @@ class Series:
         case, error = self.golden.case, self.error or ""
         if case.holdout and self.answered:
             return "a holdout case could not be graded; the reason is withheld with its output"
-        return error.replace(case.id, "…") if case.holdout and len(case.id) > 2 else error
+        # A server or a program may quote what it was sent, after the colon that ends our part.
+        return f"a holdout case: {error.partition(': ')[0]}" if case.holdout else error
 
     async def run(self, index: int) -> Sample | None:
         """Draw and grade one run. None, with `error` set, if it could not be judged."""

@@ -40,7 +40,7 @@ def command(
         reference = reference_for_update(suite, baseline)
     recording = update or reference.context.first
     with watching() as watcher:
-        session = Session(suite, Sampling(fresh, journal, (), watcher))
+        session = Session(suite, Sampling(fresh, journal, [journal], watcher))
         contest = Contest(session.caller(suite), reference, fresh=fresh, recording=recording)
         cases = collect(contest, session, int(match[1]), int(match[2]), recording=recording)
     typer.echo(
