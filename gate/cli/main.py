@@ -1,8 +1,11 @@
 """The `gate` command."""
 
+import atexit
 import gc
+import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import typer
@@ -61,19 +64,34 @@ def _app(wanted: str | None) -> typer.Typer:
     return app
 
 
-def main() -> None:
-    # Start-up and a run's samples only add objects, so sweeping them for cycles is wasted time.
-    gc.set_threshold(200_000, 50, 100)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _exit_code() -> int:
     try:
         app = _app(next((word for word in sys.argv[1:] if not word.startswith("-")), None))
         app(prog_name="gate")
     except SystemExit as ending:
         # Typer turns an interrupt or a closed pipe into 1 or 130. Only a command may say 1.
-        chosen = isinstance(ending.__context__, typer.Exit) and ending.code in (0, 1)
-        sys.exit(ending.code if chosen or not ending.code else 2)
+        regression = ending.code == 1 and isinstance(ending.__context__, typer.Exit)
+        return 1 if regression else 2 if ending.code else 0
     except BaseException as error:
         from gate.cli.failure import print_failure
 
-        print_failure(error)
-        sys.exit(2)
+        with suppress(OSError):
+            print_failure(error)
+    return 2
+
+
+def main() -> None:
+    # Start-up and a run's samples only add objects, so sweeping them for cycles is wasted time.
+    gc.set_threshold(200_000, 50, 100)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = 2
+    try:
+        code = _exit_code()
+        atexit._run_exitfuncs()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+    finally:
+        # The HTTP client's threads can abort an interpreter that is shutting down, and that
+        # would turn a pass red. Leaving at once also saves freeing every sample.
+        os._exit(code)
