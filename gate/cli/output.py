@@ -7,10 +7,11 @@ from typing import NoReturn
 
 import typer
 
+from gate.baseline.file import holds_baseline
 from gate.cli.failure import print_failure, problems_of
 from gate.cli.progress import watching
 from gate.core.errors import GateError
-from gate.core.project import write_text
+from gate.core.project import shown, write_text
 from gate.reports import terminal
 from gate.results.report import Kind, Report
 from gate.sampling.session import Watcher
@@ -23,6 +24,9 @@ def report_on(
 
     A job that fails still writes them, so that no earlier run's green report is left standing.
     """
+    for name, path in files.items():
+        if path and holds_baseline(path):
+            raise GateError(f"--{name} {shown(path)} would overwrite a baseline; name another file")
     try:
         with watching() as watcher:
             report = job(watcher)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from gate.core.text import plural
 from gate.reports.figures import duration
-from gate.reports.screen import is_terminal
+from gate.reports.screen import Row, is_terminal, write
 from gate.sampling.pool import Progress
 from gate.sampling.session import Watcher
 from gate.sampling.usage import Usage
@@ -35,7 +35,7 @@ def log_lines(clock: Callable[[], float] = time.monotonic) -> Watcher:
         started = clock() if started is None else started
         if (elapsed := clock() - started) >= due:
             due = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
-            print(f"gate: {_status(progress, usage, elapsed)}", file=sys.stderr, flush=True)
+            write([Row(f"gate: {_status(progress, usage, elapsed)}")], sys.stderr)
 
     return watch
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from gate.baseline.model import OUTPUT_CHARACTERS
 from gate.core.json_files import parse_json
 from gate.core.text import clip, plural
-from gate.results.report import CaseResult
+from gate.results.report import CaseResult, Cause
 
 _MATCHED_LINES = 400
 """Matching takes quadratic time, so more differing lines than this count as one place."""
@@ -47,6 +47,13 @@ def output_diff(case: CaseResult, room: Room) -> list[Line]:
     if fields := changed_fields(before, after):
         return _field_diff(fields, room)
     return text_diff(before or "(empty)", after or "(empty)", room)
+
+
+def cause_diff(cause: Cause, room: Room) -> list[Line]:
+    """Empty where only hashes are known."""
+    if cause.before is None or cause.after is None:
+        return []
+    return text_diff(cause.before, cause.after, room)
 
 
 def changed_fields(before: str, after: str) -> list[tuple[str, str | None, str | None]]:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from gate.core.text import clip, plural
 from gate.reports import gfm, tables, wording
 from gate.reports.commands import next_steps
-from gate.reports.diffs import Room, output_diff, text_diff
+from gate.reports.diffs import Room, cause_diff, output_diff
 from gate.reports.examples import Alike, examples, in_reading_order, title
 from gate.reports.headline import comparison, headline
 from gate.reports.phrases import Phrase, Quote, listed, quote
@@ -14,10 +15,14 @@ from gate.results.report import Report
 
 _ICONS = {"pass": "✅", "regression": "❌", "error": "⚠️"}
 _OUTPUT_ROOM = Room(places=3, lines=6, characters=400)
+_BRIEF_ROOM = Room(places=1, lines=1, characters=80)
 _CAUSE_ROOM = Room(places=5, lines=8, characters=600)
 _ROWS = 30
 _NAMES = 10
-_OPEN_EXAMPLES = 5
+_OPEN_EXAMPLES = 10
+_ALIKE = 10
+"""Examples of one reason in one category."""
+_EXAMPLE_BYTES = 2000
 _MOST_EXAMPLES = 200
 _FRAME_BYTES = 400
 """Kept for what surrounds the examples, the count of those left out included."""
@@ -95,9 +100,9 @@ def _causes(report: Report) -> str:
         return ""
     summary, shown = f"What changed: {wording.changed(report.causes)}", []
     for cause in report.causes:
-        if cause.before is not None and cause.after is not None:
+        if lines := cause_diff(cause, _CAUSE_ROOM):
             label = f"{wording.cause_name(cause).capitalize()}:\n\n" if report.causes[1:] else ""
-            shown.append(label + gfm.diff(text_diff(cause.before, cause.after, _CAUSE_ROOM)))
+            shown.append(label + gfm.diff(lines))
     body = "\n\n".join(shown)
     opened = report.verdict == "regression" and body.count("\n") < 20
     return gfm.details(summary, body, opened=opened) if shown else f"{summary}."
@@ -105,39 +110,48 @@ def _causes(report: Report) -> str:
 
 def _further(report: Report) -> str:
     found = tables.further(report, _ROWS)
-    names = ["Metrics", *["tags"] * bool(report.tags), *["cost"] * bool(tables.spend(report).rows)]
     body = "\n\n".join(map(gfm.table, found))
-    return gfm.details(", ".join(names), body, opened=report.kind == "compare") if found else ""
+    return (
+        gfm.details(tables.further_title(report), body, opened=report.kind == "compare")
+        if found
+        else ""
+    )
 
 
 def _failing(report: Report, groups: list[Alike], space: _Space) -> str:
-    """Each category's first example, then names, then further examples, have first call."""
     if space.left < _FRAME_BYTES:
         return ""
     space.left -= _FRAME_BYTES
-    total = sum(map(len, groups))
-    firsts = len({group[0].category for group in groups})
-    for_names = min(space.left // 2, sum(len(c.id) + 5 for group in groups for c in group))
-    shown: dict[str, str] = {}
-    for index, group in enumerate(groups[: max(firsts, _MOST_EXAMPLES)]):
-        keep = for_names if index >= firsts else 0
-        brief = firsts > space.left // 1000 and index < firsts
-        if block := space.take(_example(report, group, brief=brief), keep):
-            shown[group[0].id] = block
-    kept = in_reading_order(report, [group for group in groups if group[0].id in shown])
-    blocks = [shown[group[0].id] for group in kept]
-    unnamed = [case for g in groups for case in (g[1 + _NAMES :] if g[0].id in shown else g)]
-    if unnamed:
-        rest: dict[str, list[str]] = defaultdict(list)
-        for case in unnamed:
+    shown = _examples(report, groups, space)
+    ordered = (case for group in in_reading_order(report, groups) for case in group)
+    blocks = [shown[case.id] for case in ordered if case.id in shown]
+    rest: dict[str, list[str]] = defaultdict(list)
+    for case in report.cases:
+        if case.to_blame and case.id not in shown:
             rest[case.category].append(case.id)
-        lines = _names(rest, space)
+    if left_out := sum(map(len, rest.values())):
         blocks.append(
-            f"**{len(unnamed):,} more {'is' if len(unnamed) == 1 else 'are'} left out** of the "
-            f"examples above, of {total:,} in all. The HTML and JSON reports have every one."
+            f"**{plural(left_out, 'more case is', 'more cases are')} left out** of the examples; "
+            "the HTML and JSON reports show every one."
         )
-        blocks += ["\n".join(lines)] if lines else []
-    return gfm.details(title(groups), "\n\n".join(blocks), opened=len(groups) <= _OPEN_EXAMPLES)
+        blocks.append("\n".join(_names(rest, space)))
+    opened = len(shown) <= _OPEN_EXAMPLES and not left_out
+    return gfm.details(title(groups), "\n\n".join(filter(None, blocks)), opened=opened)
+
+
+def _examples(report: Report, groups: list[Alike], space: _Space) -> dict[str, str]:
+    """Space goes to one example from each category, then to names, then to more examples."""
+    firsts = len({group[0].category for group in groups})
+    for_names = min(space.left // 2, sum(len(case.id) + 5 for group in groups for case in group))
+    room = _OUTPUT_ROOM if firsts * _EXAMPLE_BYTES <= space.left else _BRIEF_ROOM
+    turns = ((group, turn) for turn in range(_ALIKE) for group in groups if turn < len(group))
+    shown: dict[str, str] = {}
+    for index, (group, turn) in enumerate(islice(turns, max(firsts, _MOST_EXAMPLES))):
+        keep = for_names if index >= firsts else 0
+        wanted = turn == 0 or group[0].id in shown
+        if wanted and (block := space.take(_example(report, group, turn, room), keep)):
+            shown[group[turn].id] = block
+    return shown
 
 
 def _names(rest: dict[str, list[str]], space: _Space) -> list[str]:
@@ -156,15 +170,16 @@ def _names(rest: dict[str, list[str]], space: _Space) -> list[str]:
     return [lines[category] for category in rest if category in lines]
 
 
-def _example(report: Report, group: Alike, *, brief: bool) -> str:
-    case, *alike = group
-    blocks = [gfm.inline([*wording.subject(case, report), " ", *wording.failure(case)])]
+def _example(report: Report, group: Alike, turn: int, room: Room) -> str:
+    case = group[turn]
+    said, blocks = wording.subject(case, report), []
+    if not group[1:]:
+        said += [" ", *wording.failure(case)]
+    elif turn == 0:
+        blocks.append(f"**{len(group):,} cases** {gfm.inline(wording.failure(case))}")
     if not case.exact and (sure := wording.certainty(case, report.context)):
-        blocks[0] += "\\\n" + gfm.inline(["It ", *sure, "."])
-    blocks.append(gfm.diff(output_diff(case, Room(1, 1, 100) if brief else _OUTPUT_ROOM)))
-    if alike:
-        names = listed([other.id for other in alike], _NAMES)
-        blocks.append(gfm.inline([f"{len(alike):,} more for the same reason: ", *names]))
+        said += [" " if group[1:] else ". It ", *sure, "."]
+    blocks += [gfm.inline(said), gfm.diff(output_diff(case, room))]
     return "\n\n".join(filter(None, blocks))
 
 

@@ -101,5 +101,8 @@ def write(rows: list[Row], stream: TextIO | None = None) -> None:
             typer.style(text, **_STYLES[row.tone]) if coloured and row.tone in _STYLES else text
         )
     text, encoding = "".join(f"{line}\n" for line in lines), stream.encoding or "utf-8"
-    stream.write(text.encode(encoding, "replace").decode(encoding))
-    stream.flush()
+    try:
+        stream.write(text.encode(encoding, "replace").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:  # as under `| head`: the verdict stands, and so must the exit code
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gate.reports import wording
 from gate.reports.figures import UNKNOWN, decimals, duration, money, percent, points, score, signed
 from gate.reports.phrases import quote
-from gate.reports.wording import heading
 from gate.results.report import Group, Report, Runs
 
 _NAME_CHARACTERS = 80
@@ -31,7 +31,7 @@ class Table:
 
 def _headings(report: Report, first: list[str], last: str) -> list[str]:
     context = report.context
-    return [*first, *_sides(report, heading(context.before), heading(context.after), last)]
+    return [*first, *_sides(report, *wording.sides(context), last)]
 
 
 def _sides(report: Report, before: str, after: str, change: str) -> list[str]:
@@ -81,8 +81,12 @@ def tags(report: Report, most: int | None = None, *, runs: bool = True) -> Table
 
 
 def metrics(report: Report, most: int | None = None) -> Table:
-    """Where not all fit, the scores of whole graders come before those of single fields."""
-    detailed = sorted(report.metrics, key=lambda m: (m.field is not None, m.kind == "part"))
+    """Where not all fit, whole graders come before their parts, and falls before the rest."""
+    detailed = report.metrics
+    if most is not None and len(detailed) > most:
+        detailed = sorted(
+            detailed, key=lambda m: (m.field is not None or m.kind == "part", min(m.change or 0, 0))
+        )
     rows = []
     for metric in detailed[:most]:
         change = UNKNOWN
@@ -115,3 +119,8 @@ def spend(report: Report) -> Table:
 def further(report: Report, most: int | None = None, *, runs: bool = True) -> list[Table]:
     found = (metrics(report, most), tags(report, most, runs=runs), spend(report))
     return [table for table in found if table.rows]
+
+
+def further_title(report: Report) -> str:
+    names = ["Metrics", *["tags"] * bool(report.tags), *["cost"] * bool(spend(report).rows)]
+    return wording.in_a_row(names)

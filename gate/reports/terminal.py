@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from gate.core.text import clip, plural, printable
 from gate.reports import screen, tables, wording
 from gate.reports.commands import next_steps
-from gate.reports.diffs import Line, Room, output_diff, text_diff
+from gate.reports.diffs import Line, Room, cause_diff, output_diff
 from gate.reports.examples import Alike, examples, in_reading_order, title
 from gate.reports.headline import comparison, headline
 from gate.reports.phrases import Phrase, listed, plain
 from gate.reports.screen import WIDTH, Row, Tone, fitted, height, wrapped
 from gate.reports.terminal_case import in_full
-from gate.results.report import CaseResult, Report
+from gate.results.report import Report
 
 HEIGHT = 50
 _SIZES = (30, 12, 8, 6, 4, 2, 1)
 """How many rows a table or a list gets. The largest that leaves room for the cases is used."""
-_CASE_ROWS = 20
+_CASE_ROWS = 15
 _MARKS = {"pass": "✓", "regression": "✗", "error": "!"}
 _DIFF_TONES: dict[str, Tone] = {"-": "bad", "+": "good", " ": "dim"}
 
@@ -76,7 +76,7 @@ def _above(report: Report, size: int) -> list[Section]:
     top += _said(wording.notices(report, 5), size, "warn", "! ")
     if not report.overall.judged:
         return [top]
-    rates = screen.table(tables.categories(report, size, runs=False))
+    rates = screen.table(tables.categories(report, size + 4 * (size > 1), runs=False))
     rates += wrapped(wording.counts(report)) + _said(wording.remarks(report, 5), size, "dim")
     return [top, rates, _causes(report, size)]
 
@@ -84,15 +84,12 @@ def _above(report: Report, size: int) -> list[Section]:
 def _causes(report: Report, size: int) -> Section:
     if not report.causes:
         return []
-    lines = [
-        line
-        for cause in report.causes
-        if cause.before is not None and cause.after is not None
-        for line in text_diff(cause.before, cause.after, Room(2, 2, WIDTH - 4))
-    ]
-    shown = lines if len(lines) <= size else [*lines[: size - 1], Line(" ", "…")]
     summary = wrapped(f"What changed: {wording.changed(report.causes)}", "bold")
-    return summary + (_diff(shown) if size > 2 else [])
+    for room in Room(4, 6, 4 * WIDTH), Room(2, 1, WIDTH - 5), Room(1, 1, WIDTH - 5):
+        lines = [line for cause in report.causes for line in cause_diff(cause, room)]
+        if len(lines) <= size:
+            return summary + _diff(lines)
+    return summary
 
 
 def _diff(lines: list[Line]) -> Section:
@@ -100,7 +97,7 @@ def _diff(lines: list[Line]) -> Section:
 
 
 def _below(report: Report, size: int) -> list[Section]:
-    found = tables.further(report, max(1, size // 2 + (size > 2)), runs=False)
+    found = tables.further(report, size, runs=False)
     further = [screen.table(table) for table in found[: size if size < 3 else None]]
     source = plain(wording.provenance(report))
     last = wrapped(source, "dim", 2) if report.overall.cases else []
@@ -135,7 +132,7 @@ def _failing(report: Report, groups: list[Alike], room: int) -> Section:
     blocks: dict[str, Section] = {}
     left = room - 1
     for index, group in enumerate(groups):
-        block = _example(report, group[0], 4 if len(groups) < 4 else 2)
+        block = _example(report, group, 4 if len(groups) < 4 else 2)
         whole = index == len(ids) - 1
         if len(block) > left - (0 if whole else naming):
             break
@@ -151,8 +148,11 @@ def _failing(report: Report, groups: list[Alike], room: int) -> Section:
     return rows
 
 
-def _example(report: Report, case: CaseResult, most: int) -> Section:
-    rows = wrapped(plain([*wording.subject(case, report), " ", *wording.failure(case)]), most=most)
+def _example(report: Report, group: Alike, most: int) -> Section:
+    case, alike = group[0], f" and {len(group) - 1:,} more " if group[1:] else " "
+    rows = wrapped(
+        plain([*wording.subject(case, report), alike, *wording.failure(case)]), most=most
+    )
     if not case.exact and (sure := wording.certainty(case, report.context)):
         rows += wrapped(plain(sure), "dim", 2, "  ")
     return rows + _diff(output_diff(case, Room(1, 1, WIDTH - 5)))

@@ -1,7 +1,5 @@
 """One case in full, for `--case`. Nothing is cut, and nothing is wrapped."""
 
-from gate.core.exchange import FINISH_WORDS
-from gate.core.text import plural
 from gate.reports import wording
 from gate.reports.phrases import plain, quote
 from gate.reports.screen import Row
@@ -9,7 +7,7 @@ from gate.results.report import Answer, CaseResult, Report
 
 
 def in_full(case: CaseResult, report: Report) -> list[Row]:
-    state = ", ".join(dict.fromkeys([wording.CHANGE_WORDS[case.change], *wording.labels(case)]))
+    state = ", ".join([wording.CHANGE_WORDS[case.change], *wording.flags(case)])
     rows = [Row(f"{quote(case.id, len(case.id))}: {state}", "bold")]
     rows.append(Row(f"{quote(case.category)}, {quote(f'{case.file}:{case.line}', 500)}", "dim"))
     if sure := wording.certainty(case, report.context):
@@ -35,12 +33,8 @@ def _text(heading: str, text: str) -> list[Row]:
 
 
 def _answer(heading: str, answer: Answer) -> list[Row]:
-    facts = [heading, plural(answer.runs, "run"), "passed" if answer.passed else "failed"]
-    facts += [FINISH_WORDS[answer.finish]] if answer.finish in FINISH_WORDS else []
-    rows = _text(", ".join(facts), answer.text)
+    rows = _text(f"{heading}: {wording.facts(answer)}", answer.text)
     for grade in answer.grades:
-        name = quote(grade.name) + " (advisory)" * grade.advisory
-        score = "" if grade.score in (0, 1) else f", scored {grade.score:.3g}"
-        said = f"{name}{score}: {grade.reason}" if grade.reason else name + score
+        said = plain(wording.grade(grade))
         rows.append(Row(f"  ✓ {said}", "good") if grade.passed else Row(f"  ✗ {said}", "bad"))
     return rows

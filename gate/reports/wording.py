@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from gate.core.exchange import FINISH_WORDS
 from gate.core.text import plural
-from gate.reports.figures import decimals, money, movement
+from gate.reports.figures import UNKNOWN, decimals, money, movement
 from gate.reports.phrases import Phrase, joined, listed, ours, quote, some
-from gate.results.report import CaseResult, Cause, Context, Fault, Report
+from gate.results.report import Answer, CaseResult, Cause, Context, Fault, GradeResult, Report
 
 CHANGE_WORDS = {
     "regressed": "regressed",
@@ -24,25 +25,26 @@ _CAUSE_WORDS = {
     "endpoint": "the endpoint",
     "files": "files that the target depends on",
 }
+_HEADINGS = {"baseline": "Baseline", "now": "Now", "this PR": "This PR"}
 REASON_CHARACTERS = 300
 
 
-def side(name: str) -> str:
+def _side(name: str) -> str:
     """A branch can be called anything."""
-    return name if re.fullmatch(r"[A-Za-z]+( [A-Za-z]+)?", name) else quote(name, 40)
+    return name if re.fullmatch(r"[A-Za-z]{1,20}", name) else quote(name, 40)
 
 
-def heading(name: str) -> str:
-    return name.replace(name[0], name[0].upper(), 1) if name in _OUR_SIDES else side(name)
-
-
-_OUR_SIDES = {"baseline", "now", "this PR"}
+def sides(context: Context) -> tuple[str, str]:
+    """The headings of the two sides' columns."""
+    return _HEADINGS.get(context.before, _side(context.before)), _HEADINGS.get(
+        context.after, _side(context.after)
+    )
 
 
 def _where(context: Context) -> tuple[Phrase, Phrase]:
     if (context.before, context.after) == ("A", "B"):
         return ["with A"], ["with B"]
-    before = ["in the baseline"] if context.before == "baseline" else ["on ", side(context.before)]
+    before = ["in the baseline"] if context.before == "baseline" else ["on ", _side(context.before)]
     return before, ["now" if context.after == "now" else "here"]
 
 
@@ -60,10 +62,20 @@ def certainty(case: CaseResult, context: Context) -> Phrase:
     return [*phrase, "; reused, with no call"] if case.reused else phrase
 
 
-def labels(case: CaseResult) -> list[str]:
-    found = [] if case.change == "regressed" else [CHANGE_WORDS[case.change]]
-    flags = {"critical": case.critical, "edited": case.edited, "accepted": case.accepted}
-    return found + [word for word, holds in flags.items() if holds]
+def flags(case: CaseResult) -> list[str]:
+    found = {"critical": case.critical, "edited": case.edited, "accepted": case.accepted}
+    return [word for word, holds in found.items() if holds]
+
+
+def facts(answer: Answer) -> str:
+    said = f"{'passed' if answer.passed else 'failed'}, {plural(answer.runs, 'run')}"
+    return f"{said}, {FINISH_WORDS[answer.finish]}" if answer.finish in FINISH_WORDS else said
+
+
+def grade(result: GradeResult) -> Phrase:
+    score = "" if result.score in (0, 1) else f", scored {result.score:.3g}"
+    reason = [": ", quote(result.reason, len(result.reason))] if result.reason else []
+    return [quote(result.name), " (advisory)" * result.advisory + score, *reason]
 
 
 def failure(case: CaseResult) -> Phrase:
@@ -77,7 +89,8 @@ def subject(case: CaseResult, report: Report) -> Phrase:
     """The id, and what else a reader needs to place the case."""
     obvious = case.category in case.id or not report.categories[1:]
     said: Phrase = [quote(case.id), *([] if obvious else [" in ", quote(case.category)])]
-    return [*said, f" ({', '.join(found)})"] if (found := labels(case)) else said
+    labels = ([] if case.change == "regressed" else [CHANGE_WORDS[case.change]]) + flags(case)
+    return [*said, f" ({', '.join(labels)})"] if labels else said
 
 
 def counts(report: Report) -> str:
@@ -110,9 +123,12 @@ def unjudged(fault: Fault, most: int) -> Phrase:
     return [f"{plural(fault.count, 'case')} could not be judged", *which]
 
 
+def in_a_row(words: list[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else words[0]
+
+
 def changed(causes: list[Cause]) -> str:
-    *first, last = (cause_name(cause) for cause in causes)
-    return f"{', '.join(first)} and {last}" if first else last
+    return in_a_row([cause_name(cause) for cause in causes])
 
 
 def cause_name(cause: Cause) -> str:
@@ -171,7 +187,7 @@ def other_cases(report: Report, most: int) -> Iterator[Phrase]:
 
 
 def tally(case: CaseResult) -> str:
-    now = f"{case.passes}/{case.runs}"
+    now = f"{case.passes}/{case.runs}" if case.runs else UNKNOWN
     return f"{case.before.passes}/{case.before.runs} → {now}" if case.before else now
 
 

@@ -71,6 +71,8 @@ def _add_runs(result: CaseResult, series: Series) -> None:
     golden, redact = series.golden, series.caller.suite.project.secrets.redact
     result.file, result.line = golden.case.file, golden.case.line
     result.input = clip(redact(golden.case.input_text), KEPT_CHARACTERS)
+    if golden.case.context is not None and result.passes < result.runs:
+        result.context = clip(redact(as_text(golden.case.context)), KEPT_CHARACTERS)
     if golden.case.expected is not None:
         result.expected = clip(redact(as_text(golden.case.expected)), KEPT_CHARACTERS)
     if series.whole:

@@ -110,6 +110,8 @@ class CaseResult:
     file: str | None = None
     line: int | None = None
     input: str | None = None
+    context: str | None = None
+    """Only for a case that failed a run, as a context is often long and shared."""
     expected: str | None = None
     request: list[dict[str, str]] | None = None
     """Role and content of each message; only for a case that was named with `--case`."""
