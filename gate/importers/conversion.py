@@ -16,6 +16,8 @@ from gate.core.project import Project
 from gate.core.text import as_text, one_line
 from gate.graders import GRADERS
 from gate.importers.source import Node
+from gate.suite.config import Run
+from gate.targets import TARGETS
 
 Keys = dict[str, Any]
 """Part of a suite, as it will be written."""
@@ -69,8 +71,8 @@ class Conversion:
     shared: dict[str, Keys] = field(default_factory=dict)
     """The sections that every config file gets: `judge`, `embeddings` and `run`."""
     losses: set[Loss] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
-    """What the user should know, though nothing is lost."""
+    notes: dict[str, None] = field(default_factory=dict)
+    """What the user should know, though nothing is lost; each once, in order."""
 
     def lose(self, node: Node, message: str) -> None:
         self.losses.add(Loss(node.source.name, node.line, one_line(message, 500)))
@@ -102,17 +104,35 @@ class Conversion:
 
     def checked(self, grader: Keys, expected: str | None = None) -> Keys:
         """The grader, if the gate would load it."""
-        try:
-            model = GRADERS.validate(grader)
-            model.prepare(Case("", "", expected=expected), self._project)
-        except ValidationError as error:
-            raise Unsupported(explain(error, lambda _: "").problems[0]) from None
-        except GateError as error:
-            raise Unsupported(error.problems[0]) from None
+        with _as_unsupported():
+            GRADERS.validate(grader).prepare(Case("", "", expected=expected), self._project)
         return grader
+
+    def set_run(self, node: Node, **keys: float | None) -> None:
+        with self.listing(node, "how the calls are run"), _as_unsupported():
+            Run.model_validate(run := given(**keys))
+            self.shared["run"] = run
 
     def __post_init__(self) -> None:
         self._project = Project(self.source.parent)
+
+
+@contextmanager
+def _as_unsupported() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise Unsupported(explain(error, lambda _: "").problems[0]) from None
+    except GateError as error:
+        raise Unsupported(error.problems[0]) from None
+
+
+def checked_target(target: Keys) -> Keys:
+    """The target, if the gate would load it. Its variables are only known then."""
+    unknown = {key for key in ("url", "base_url") if "${" in str(target.get(key))}
+    with _as_unsupported():
+        TARGETS.validate(target | dict.fromkeys(unknown, "http://localhost"))
+    return target
 
 
 def slug(text: str, limit: int = 48) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 
 from gate.core.errors import Problems
+from gate.core.text import as_text
 from gate.importers import js_regex
 from gate.importers.conversion import (
     Conversion,
@@ -11,6 +12,7 @@ from gate.importers.conversion import (
     Keys,
     Setup,
     Unsupported,
+    checked_target,
     given,
     labels,
     slug,
@@ -25,6 +27,12 @@ _CASE_KEYS = {
     *("id", "input", "expected_output", "context", "graders"),
     *("metadata", "tags", "weight", "provider", "params"),
 }
+_GRADER_KEYS = {"id", "type", "params", "weight", "description"}
+_UNREAD = {
+    "expected_tools": "a tool_calls grader can check it",
+    "tools_called": "a tool_calls grader checks the calls of each run",
+    "retrieval_context": 'a judge is shown "context"',
+}
 _PARAMS = {
     "exact_match": {"ignore_case", "trim_whitespace"},
     "contains": {"substring", "ignore_case"},
@@ -38,6 +46,7 @@ _NO_COUNTERPART = {
     "code": "imported code is never run; rewrite it as a python or command grader",
     "human": "add {type: human} to hold the case until `gate review` has labelled its output",
 }
+_ANY_MODEL = "gpt-4o-mini"
 _STEP = re.compile(r"""\.([^.\[]+)|\[\s*(-?\d+|\*|'[^']*'|"[^"]*")\s*\]""")
 
 
@@ -70,20 +79,24 @@ def _target(provider: Keys, kind: str | None = None) -> Keys:
     model = str(provider["model"])
     is_anthropic = model.startswith("claude") and "api_base" not in provider
     params = given(temperature=provider.get("temperature"), max_tokens=provider.get("max_tokens"))
-    return given(
+    target = given(
         type=kind or ("anthropic" if is_anthropic else "openai"),
         model=model,
         base_url=provider.get("api_base"),
         api_key_env=provider.get("api_key_env"),
         params=params | provider.get("extra", {}),
     )
+    if "${" in json.dumps(target):
+        raise Unsupported("it holds ${...}, which the gate would take for a variable")
+    return checked_target(target)
 
 
 class _Importer:
     def __init__(self, suite: Node) -> None:
         self.suite = suite
         self.config = suite.get("config")
-        about = suite.get("description").text(suite.get("name").text(""))
+        told = (suite.get(key).value for key in ("name", "description", "metadata"))
+        about = ". ".join(as_text(part).removesuffix(".") for part in told if part)
         name = slug(suite.get("id").text(), 60) or "main"
         self.result = Conversion(suite.source.path, name, about)
         self.provider = self.read_provider(self.config.get("provider"))
@@ -119,14 +132,18 @@ class _Importer:
         result.lose_other_keys(defaults.fields(), {"timeout_ms", "weight"})
         result.lose_other_keys(retry.fields(), {"max_attempts"})
         timeout, attempts = defaults.get("timeout_ms"), retry.get("max_attempts")
-        result.shared["run"] = given(
+        result.set_run(
+            config,
             concurrency=parallel.number() if parallel else None,
             timeout=timeout.number() / 1000 if timeout else None,
             retries=attempts.number() - 1 if attempts else None,
         )
 
     def case(self, node: Node) -> Draft:
-        self.result.lose_other_keys(node.fields(), _CASE_KEYS)
+        self.result.lose_other_keys(node.fields(), _CASE_KEYS | _UNREAD.keys())
+        for name, advice in _UNREAD.items():
+            if field := node.get(name):
+                self.result.lose(field, f'"{name}" is left out, as no grader reads it; {advice}')
         case_id, turns = node.get("id").text().strip(), node.get("input")
         if not case_id or case_id in self.ids:
             raise node.get("id").refuse(f'"{case_id}" is empty or taken; give each case its own')
@@ -138,6 +155,8 @@ class _Importer:
         metadata = {name: value.value for name, value in node.get("metadata").fields().items()}
         marks = labels(metadata)
         weight = node.get("weight").number(self.config.get("defaults").get("weight").number(1))
+        if weight < 0:
+            raise node.get("weight").refuse("should not be negative")
         fields = {"id": case_id, "input": "\n".join(turn.text() for turn in turns.items())}
         fields |= given(
             expected=expected,
@@ -157,10 +176,14 @@ class _Importer:
             provider = provider | self.read_provider(case.get("provider"))
             params = {name: node.value for name, node in case.get("params").fields().items()}
             provider["extra"] = provider.get("extra", {}) | params
-        target = _target(provider) if "model" in provider else None
-        index = self.setups.setdefault(json.dumps(target), len(self.setups))
+        index = self.setups.setdefault(json.dumps(provider, sort_keys=True), len(self.setups))
         if index == len(self.result.setups):
-            self.result.setups.append(Setup(str(provider.get("model", "")), target))
+            model = provider.get("model")
+            self.result.setups.append(setup := Setup(str(model or ""), None))
+            if not model:
+                self.result.notes[f"The suite names no model; {_ANY_MODEL} stands in."] = None
+            with self.result.listing(case.get("provider") or self.config, "the provider"):
+                setup.target = _target(provider | {"model": model or _ANY_MODEL})
         return index
 
     def add_graders(self, draft: Draft, case: Node, expected: str) -> None:
@@ -196,6 +219,7 @@ class _Importer:
                 raise Unsupported(_NO_COUNTERPART.get(kind, "unsupported_grader_type"))
             if kind in ("exact_match", "semantic_similarity") and not expected.strip():
                 raise Unsupported('it is used by a case that has no "expected_output"')
+            self.result.lose_other_keys(node.fields(), _GRADER_KEYS)
             self.result.lose_other_keys(params.fields(), _PARAMS[kind])
             keys = {"type": kind, "name": name} | self.grader_keys(kind, params)
             return self.result.checked(keys, expected)

@@ -52,7 +52,7 @@ def _summary(conversion: Conversion, layout: Layout, config: Path) -> Iterator[s
         if len(losses) > _SHOWN_LOSSES:
             yield f"  and {len(losses) - _SHOWN_LOSSES:,} more, in {shown(folder / LOSSES)}"
     yield ""
-    yield from dict.fromkeys(conversion.notes)
+    yield from conversion.notes
     if partial := sum(case.partial for case in ready):
         yield f"{plural(partial, 'case')} lost a check: see the tag {PARTIAL_TAG}."
     if aside := len(conversion.cases) - len(ready):

@@ -11,7 +11,7 @@ from gate.core.yaml_files import read_yaml
 from gate.importers import js_regex
 from gate.importers.conversion import Conversion, Keys, Unsupported
 from gate.importers.promptfoo.files import IS_CODE, Files, is_reference
-from gate.importers.promptfoo.providers import Providers
+from gate.importers.promptfoo.providers import read_provider
 from gate.importers.promptfoo.templates import as_javascript, render
 from gate.importers.source import Node
 
@@ -48,11 +48,10 @@ class Assertion:
 
 
 class Assertions:
-    def __init__(self, files: Files, providers: Providers, result: Conversion) -> None:
+    def __init__(self, files: Files, result: Conversion) -> None:
         self.files = files
-        self.providers = providers
         self.result = result
-        self.helpers: dict[object, Keys] = {}
+        self.helpers: dict[object, Keys | None] = {}
 
     def grader(self, node: Node, variables: Keys, options: dict[str, Node]) -> Keys | None:
         written = node.get("type").text()
@@ -141,20 +140,25 @@ class Assertions:
         keys = {"rubric": as_text(self.value(one)), "output_only": True}
         return keys | ({"threshold": one.threshold()} if one.node.get("threshold") else {})
 
+    def helper(self, node: Node, section: str) -> Keys | None:
+        """None for a provider of the other kind, which promptfoo passes over."""
+        place = node.source, node.key, section
+        if place not in self.helpers:
+            entry = next(iter(self.files.entries(node)), node)
+            provider = read_provider(entry, self.files, self.result)
+            is_for_it = ("embedding" in provider.names[-1]) == (section == "embeddings")
+            self.helpers[place] = provider.target if is_for_it else None
+        return self.helpers[place]
+
     def model(self, one: Assertion, section: str) -> Keys:
         node = one.option("provider")
         if node and isinstance(node.data, dict) and node.data.keys() & {"text", "embedding"}:
             node = node.get("text" if section == "judge" else "embedding")
-        if node and (section == "judge" or "embed" in str(node.data)):
-            place = node.source, node.key
-            if place not in self.helpers:
-                self.helpers[place] = self.providers.one(self.files.entries(node)[0]).target
-            target = self.helpers[place]
-        else:
-            # promptfoo picks its default by the keys that are set, which the targets hint at.
-            kinds = {setup.target["type"] for setup in self.result.setups if setup.target}
-            family = "anthropic" if kinds == {"anthropic"} else "openai"
-            target = _DEFAULTS[family if section == "judge" else section]
+        # promptfoo picks its default by the keys that are set, which the targets hint at.
+        kinds = {setup.target["type"] for setup in self.result.setups if setup.target}
+        family = "anthropic" if kinds == {"anthropic"} else "openai"
+        default = _DEFAULTS[family if section == "judge" else section]
+        target = (self.helper(node, section) if node else None) or default
         if "model" not in target:
             raise Unsupported(f'its provider cannot serve as "{section}"')
         return self.result.use(section, target, node or one.node)

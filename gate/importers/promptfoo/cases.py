@@ -1,5 +1,6 @@
 """A test as one case for each combination of its variables."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from gate.importers.conversion import Conversion, Draft, Keys, Unsupported, give
 from gate.importers.promptfoo.assertions import Assertions
 from gate.importers.promptfoo.files import IS_CODE
 from gate.importers.promptfoo.listed_tests import Test
-from gate.importers.promptfoo.prompts import AFFIXES, Prompt
+from gate.importers.promptfoo.prompts import AFFIXES, Prompt, is_chat_text
 from gate.importers.promptfoo.providers import Provider
 from gate.importers.promptfoo.templates import render
 from gate.importers.promptfoo.variables import UnsupportedVariable, combinations
@@ -41,6 +42,10 @@ def is_named(names: list[str], wanted: list[str] | None) -> bool:
     )
 
 
+def _is_lone_text(values: Keys) -> bool:
+    return len(values) == 1 and isinstance(values.get("input"), str)
+
+
 class Cases:
     def __init__(
         self, default: Test, pairs: list[Pair], assertions: Assertions, result: Conversion
@@ -59,8 +64,10 @@ class Cases:
             self.result.lose(test.node, "the test is left out with its prompts or providers")
             return
         changed = self.changed_by_settings(test)
+        prompts = list({id(p): p for i in setups if (p := self.pairs[i].prompt)}.values())
+        for_text = not all(prompt.is_chat for prompt in prompts)
         try:
-            combined = list(combinations(test, self.assertions.files))
+            combined = list(combinations(test, self.assertions.files, for_text=for_text))
         except UnsupportedVariable as reason:
             self.result.lose(reason.node, str(reason))
             self.result.lose(test.node, "the test is left out, as it lacks a variable")
@@ -69,9 +76,12 @@ class Cases:
             draft = Draft({"id": self.id(test, variables, len(combined))}, setups)
             self.add_graders(draft, own, test, variables)
             with self.result.listing(test.node, "the test"):
-                draft.unfinished = self.fill(draft, test, variables) or changed or draft.unfinished
-                marks = labels({name: node.value for name, node in test.metadata.items()})
-                draft.fields |= marks
+                values = self.values(test, prompts, variables)
+                lacks = self.lacks(test, prompts, values)
+                draft.unfinished = changed or lacks or draft.unfinished
+                draft.fields |= given(description=test.description)
+                draft.fields["input"] = values["input"] if _is_lone_text(values) else values
+                draft.fields |= labels({name: node.value for name, node in test.metadata.items()})
                 if draft.unfinished:
                     self.result.lose(test.node, f"the test is set aside: {draft.unfinished}")
                 yield draft
@@ -101,18 +111,16 @@ class Cases:
 
     def id(self, test: Test, variables: Keys, siblings: int) -> str:
         """Taken from what the case says, so that importing a longer file again keeps it."""
-        description = test.fields["description"].text() if "description" in test.fields else ""
-        name = slug(description)
+        name = slug(test.description)
         if not name or siblings > 1 or name in self.ids:
             texts = (value for value in variables.values() if isinstance(value, str))
             name = f"{name or slug(' '.join(texts), 32) or 'case'}-{digest(variables)[:6]}"
         self.ids[name] += 1
         return name if self.ids[name] == 1 else f"{name}-{self.ids[name]}"
 
-    def fill(self, draft: Draft, test: Test, variables: Keys) -> str:
-        """Give the case its input. Returns what it lacks, if anything."""
-        values, lacks = dict(variables), ""
-        prompts = {id(p): p for index in draft.setups if (p := self.pairs[index].prompt)}.values()
+    def values(self, test: Test, prompts: list[Prompt], variables: Keys) -> Keys:
+        """All that the prompts need. Nunjucks takes what is missing as empty."""
+        values = dict(variables)
         for option, name in AFFIXES.items():
             if test.options.get(option):
                 values[name] = render(test.options[option].text(), variables)
@@ -121,16 +129,24 @@ class Cases:
         for part in (part for prompt in prompts for _, part in prompt.messages):
             for name in sorted(part.needed - values.keys()):
                 values[name] = ""
-            if earlier := self.stored & part.template.names:
-                lacks = f'"{min(earlier)}" holds the output of an earlier test'
+                if name not in AFFIXES.values():
+                    self.result.notes[f'"{name}" is empty in the cases that do not set it.'] = None
             for name in part.misprinted(values):
                 message = f'"{name}" is a list or an object, which the gate prints as JSON'
                 self.result.lose(test.variables[name], f"{message}, and takes as false if empty")
             if not part.is_plain:
                 part.render(values)
-        description = test.fields["description"].text() if "description" in test.fields else ""
-        draft.fields |= given(description=description) | {"input": values}
-        return lacks
+        return values
+
+    def lacks(self, test: Test, prompts: list[Prompt], values: Keys) -> str:
+        for name in sorted(self.stored):
+            texts = [values, *(p.written for p in prompts), *(a.data for a in test.assertions)]
+            if re.search(rf"\{{[{{%][^}}]*\b{re.escape(name)}\b", str(texts)):
+                return f'"{name}" holds the output of an earlier test'
+        for _, part in (prompt.messages[0] for prompt in prompts if not prompt.is_chat):
+            if part.template.source.startswith("{") and is_chat_text(part.render(values)):
+                return "its prompt turns into chat messages; write those as the case's input"
+        return ""
 
     def add_graders(self, draft: Draft, own: Test, test: Test, variables: Keys) -> None:
         defaults = [] if own.is_set("disableDefaultAsserts") else self.default.assertions

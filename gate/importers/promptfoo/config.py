@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from gate.core.errors import Problems
-from gate.importers.conversion import Conversion, Setup, given
+from gate.importers.conversion import Conversion, Setup
 from gate.importers.promptfoo.assertions import Assertions
 from gate.importers.promptfoo.cases import Cases, Pair, is_named
 from gate.importers.promptfoo.files import IS_CODE, Files
 from gate.importers.promptfoo.listed_tests import Test, Tests
 from gate.importers.promptfoo.prompts import AFFIXES, Prompt, read_prompts
-from gate.importers.promptfoo.providers import Provider, Providers
+from gate.importers.promptfoo.providers import Provider, read_providers
 from gate.importers.promptfoo.templates import translate
 from gate.importers.source import Node
 
@@ -26,8 +26,8 @@ def convert(config: Node) -> Conversion:
     result = Conversion(config.source.path, about=config.get("description").text(""))
     files = Files(config.source.path.parent)
     _read_settings(config, result)
-    providers, prompts = Providers(files, result), read_prompts(config, files, result)
-    targets = providers.read(config.get("providers") or config.get("targets"))
+    prompts = read_prompts(config, files, result)
+    targets = read_providers(config.get("providers") or config.get("targets"), files, result)
     used = {name for prompt in prompts for _, part in prompt.messages for name in part.needed}
     used |= set(re.findall(r"\{\{\s*(\w+)", str(config.data)))
     listed = Tests(config, used, files, result)
@@ -35,7 +35,7 @@ def convert(config: Node) -> Conversion:
     pairs = _pairs(_with_affixes(prompts, [default, *tests]), targets, result)
     result.setups = [_setup(pair, pairs) for pair in pairs]
     cases, problems = (
-        Cases(default, pairs, Assertions(files, providers, result), result),
+        Cases(default, pairs, Assertions(files, result), result),
         Problems(),
     )
     for test in tests:
@@ -55,7 +55,8 @@ def _read_settings(config: Node, result: Conversion) -> None:
     options = config.get("evaluateOptions")
     known = {"maxConcurrency", "timeoutMs", "showProgressBar", "cache"}
     result.lose_other_keys(options.fields(), known)
-    result.shared["run"] = given(
+    result.set_run(
+        options,
         concurrency=options.get("maxConcurrency").number(0) or None,
         timeout=options.get("timeoutMs").number(0) / 1000 or None,
     )

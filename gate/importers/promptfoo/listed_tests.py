@@ -31,6 +31,10 @@ class Test:
             base.assertions + self.assertions,
         )
 
+    @property
+    def description(self) -> str:
+        return self.fields["description"].text() if "description" in self.fields else ""
+
     def is_set(self, option: str) -> bool:
         return option in self.options and self.options[option].flag()
 
@@ -52,7 +56,7 @@ class Tests:
 
     def __iter__(self) -> Iterator[Test]:
         config = self.config
-        if not any(config.get(key).data for key in ("tests", "scenarios", "redteam")):
+        if not (config.get("tests").data or config.get("scenarios") or config.get("redteam")):
             yield Test(config)
         yield from self.listed(config.get("tests"))
         for entry in config.get("scenarios").items():

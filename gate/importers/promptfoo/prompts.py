@@ -18,11 +18,9 @@ AFFIXES = {"prefix": "prompt_prefix", "suffix": "prompt_suffix"}
 """The variable that holds each of a test's options."""
 
 _ROLES = ("system", "developer", "user", "assistant")
-_PATH = re.compile(
-    r"(?:file|portkey|langfuse|helicone)://.*|exec:.*"
-    r"|(?!.*://)[^{\n]*\.(?:txt|md|j2|jsonl?|ya?ml|csv|py|[cm]?[jt]s)(?::\w+)?"
-)
-_CHAT = re.compile(r'\s*(?:- role:|\[\s*\{|\{\s*".*\}\s*\Z)', re.DOTALL)
+_SOURCE = re.compile(r"(?:(?:file|portkey|langfuse|helicone)://|exec:).*")
+_FILE_NAME = re.compile(r"[^{:\n]*\.(?:txt|md|j2|jsonl?|ya?ml|csv|py|[cm]?[jt]s)(?::\w+)?")
+_MESSAGES = re.compile(r'\s*+(?:- role:|\[\s*\{.*?"role"|[\[{]\s*".*[\]}]\s*\Z)', re.DOTALL)
 _DUMPED = re.compile(r"(?<=:)\s*\{\{\s*([\w.]+)\s*\|\s*dump(?:\s*\|\s*safe)?\s*\}\}")
 _BARE_CONTENT = re.compile(r"(?<=content: )(\{\{[^'\n]*)$", re.MULTILINE)
 
@@ -53,17 +51,28 @@ def read_prompts(config: Node, files: Files, result: Conversion) -> list[Prompt]
     prompts = []
     for node, raw, names in entries:
         with result.listing(node, "the prompt"):
-            paths = files.matches(node, raw) if _PATH.fullmatch(raw) else []
-            result.notes += [
-                f"{shown(path)} was copied into the config; edits to that file are not tested"
-                for path in paths
-            ]
+            paths = files.matches(node, raw) if _is_path(raw, files) else []
+            for path in paths:
+                note = f"{shown(path)} was copied into the config; edits to it are not tested."
+                result.notes[note] = None
             texts = [text for path in paths for text in _texts(path, files)] if paths else [raw]
             for text in texts:
                 with result.listing(node, "the prompt"):
                     known_as = [*filter(None, names), raw.removeprefix(SCHEME)]
                     prompts.append(_prompt(node, known_as, text, files))
     return prompts
+
+
+def is_chat_text(text: str) -> bool:
+    """Whether promptfoo, given this as a whole prompt, would read messages from it."""
+    return _MESSAGES.match(text) is not None
+
+
+def _is_path(raw: str, files: Files) -> bool:
+    """A sentence may end in a file's name."""
+    if _FILE_NAME.fullmatch(raw):
+        return " " not in raw or bool(files.project.matches(raw))
+    return _SOURCE.fullmatch(raw) is not None
 
 
 def _entry(node: Node, result: Conversion) -> tuple[Node, str, list[str]]:
@@ -103,7 +112,7 @@ def _chat(text: str) -> Any:
 
 
 def _prompt(node: Node, names: list[str], text: Any, files: Files) -> Prompt:
-    if isinstance(text, str) and not _CHAT.match(text):
+    if isinstance(text, str) and not is_chat_text(text):
         return Prompt(node, names, [("user", translate(text))], is_chat=False)
     data = _chat(text) if isinstance(text, str) else text
     messages = []

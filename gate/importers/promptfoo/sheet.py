@@ -29,6 +29,7 @@ _COLUMNS = {
     *("__expected", "__description", "__prefix", "__suffix"),
     *("__metric", "__threshold", "__providerOutput"),
 }
+_HEAD = 10_000
 _KEYED = re.compile(r"__(?:metadata|config):[\w:.\[\]-]+")
 _SHORTHAND = re.compile(r"^(?:(grade)|fn|eval):")
 _THRESHOLDS = {"similar": 0.8, "levenshtein": 0.75, "latency": 0.75, "cost": 0.75}
@@ -74,10 +75,15 @@ def _test(cells: dict[str, str]) -> Keys:
 
 
 def read_sheet(path: Path, variables: Set[str]) -> list[Node]:
-    """`variables` are those that the prompts use; with the `__` columns, they mark the header."""
+    """`variables` are those that the prompts use; with the `__` columns, they mark the header.
+
+    Where none of them is found, the first row is the header.
+    """
     text, problems = read_text(path), Problems()
     known = {*variables, *_COLUMNS, *re.findall(r"\{\{\s*(\w+)", text), *_KEYED.findall(text)}
     known |= {name.lower() for name in re.findall(r"(?i)__expected\w+", text)}
+    if known.isdisjoint(re.findall(r"\w+", text[:_HEAD].lower() + text[:_HEAD])):
+        known = set(re.findall(r"\w+", text.lstrip().partition("\n")[0]))
     rows = [(line, _test(cells)) for line, cells in read_csv(text, shown(path), known, problems)]
     problems.raise_any()
     return rows_source(path, rows).root.items()

@@ -1,5 +1,6 @@
 """A test's variables: each combination of them, with files read and templates filled."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from math import prod
@@ -8,6 +9,7 @@ from typing import Any
 
 from gate.core import limits
 from gate.core.project import read_text
+from gate.core.text import as_text
 from gate.importers.conversion import Keys, Unsupported
 from gate.importers.promptfoo.files import Files, is_reference
 from gate.importers.promptfoo.listed_tests import Test
@@ -22,6 +24,7 @@ from gate.importers.source import Node
 
 MAX_CASES = 1_000_000
 _PASSES = 5
+_HOLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 class UnsupportedVariable(Unsupported):
@@ -48,24 +51,28 @@ def _choices(node: Node, files: Files, *, expand: bool) -> list[Any]:
     return [one.removesuffix("\n") if isinstance(one, str) else one for one in choices]
 
 
-def _filled(variables: Keys, test: Test) -> Keys:
-    """A variable may use the others. One that names an unknown variable stays as it is."""
+def _fill(variables: Keys, test: Test, *, in_full: bool) -> None:
+    """promptfoo replaces one `{{name}}` a pass. For a text prompt, it then fills in the rest."""
     names = [
         name for name, text in variables.items() if isinstance(text, str) and is_template(text)
     ]
     for name in names * _PASSES:
+        text = variables[name]
+        if (hole := _HOLE.search(text)) and hole[1] in variables:
+            variables[name] = text.replace(hole[0], as_text(variables[hole[1]]), 1)
+            if len(variables[name]) > limits.REPLY_BYTES:
+                raise test.variables[name].refuse("grows too long when its variables are filled in")
+    known = dict(variables)
+    for name in names:
         try:
-            if is_template(text := variables[name]) and translate(text).needed <= variables.keys():
-                size = text.count("{{") * max(len(str(value)) for value in variables.values())
-                if size > limits.REPLY_BYTES:
-                    raise Unsupported("filling it would make it too long")
-                variables[name] = render(text, variables)
+            text = known[name]
+            if (in_full or "env." in text) and translate(text).needed <= known.keys():
+                variables[name] = render(text, known)
         except Unsupported as reason:
             raise UnsupportedVariable(test.variables[name], name, reason) from None
-    return variables
 
 
-def combinations(test: Test, files: Files) -> Iterator[Keys]:
+def combinations(test: Test, files: Files, *, for_text: bool) -> Iterator[Keys]:
     expand, choices = not test.is_set("disableVarExpansion"), []
     for name, node in test.variables.items():
         try:
@@ -75,4 +82,6 @@ def combinations(test: Test, files: Files) -> Iterator[Keys]:
     if prod(map(len, choices)) > MAX_CASES:
         raise test.node.refuse(f"its variables combine into more than {MAX_CASES:,} cases")
     for values in product(*choices):
-        yield _filled(dict(zip(test.variables, values, strict=True)), test)
+        variables = dict(zip(test.variables, values, strict=True))
+        _fill(variables, test, in_full=for_text)
+        yield variables
