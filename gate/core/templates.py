@@ -51,6 +51,8 @@ class Template:
             tree = _environment().parse(source)
             self.names = meta.find_undeclared_variables(tree)
             self._compiled = _environment().from_string(tree)
+            # Jinja copies the globals for each render, and its ChainMap makes that slow.
+            self._compiled.globals = dict(self._compiled.globals)
         except TemplateSyntaxError as error:
             place = f"{where}:{error.lineno}" if whole_file else where
             raise GateError(
