@@ -1,14 +1,21 @@
 """What a run is measured against."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
+from gate.baseline.acceptances import acceptance_files, folder_of, read_acceptance
 from gate.baseline.file import DamagedBaseline, read_baseline
+from gate.baseline.git import Repository
+from gate.baseline.git_copies import Copy, branch_of, copy_in_force
+from gate.baseline.git_suite import Place, place_at, place_of
 from gate.baseline.model import Baseline
+from gate.core.errors import GateError
 from gate.core.project import shown
 from gate.results.report import Context, Notice
 from gate.suite.load import Suite
+
+DAMAGED = Notice("baseline", "The old baseline was damaged, so nothing is compared")
 
 
 @dataclass(frozen=True)
@@ -30,19 +37,92 @@ class Reference:
     notices: list[Notice] = field(default_factory=list)
 
 
+def accepted(suite: Suite, baseline: Baseline, merged: Collection[str] = ()) -> Accepted:
+    """The work tree's acceptances, less those that are spent in the baseline or were `merged`."""
+    files, spent = acceptance_files(suite), set(baseline.spent)
+    found = [read_acceptance(suite, files[n]) for n in files if n not in spent and n not in merged]
+    redact = suite.project.secrets.redact
+    return Accepted(
+        {name: redact(one.reason) for one in found for name in one.cases},
+        {name: redact(one.reason) for one in found for name in one.categories},
+        sorted(spent | files.keys()),
+    )
+
+
 def local_reference(suite: Suite, path: Path | None = None, ref: str | None = None) -> Reference:
     """The baseline in the work tree, or at a git ref."""
-    path = path or suite.baseline_path
-    return Reference(read_baseline(path), Context(baseline=shown(path)))
+    options = {"--baseline": shown(path)} if path else {}
+    if ref is None:
+        baseline = read_baseline(path := path or suite.baseline_path)
+        context = Context(baseline=shown(path), options=options)
+        return Reference(baseline, context, accepted(suite, baseline))
+    checkout = Repository.around(suite.path)
+    if not (commit := checkout.resolve(ref)):
+        raise GateError(f'--base-ref "{ref}": git knows no such commit; fetch it first')
+    now = place_of(suite, checkout)
+    if path:
+        place: Place | None = replace(now, baseline=checkout.name_of(path))
+    else:
+        place = place_at(checkout, commit, now, checkout)
+    base = Base(checkout, commit, place)
+    reference = base.reference(suite, now, f"run `gate update` on {ref} and commit the file")
+    context = reference.context
+    context.before, context.after_commit = ref, checkout.resolve("HEAD")
+    context.options = options | {"--base-ref": ref}
+    return reference
 
 
 def reference_for_update(suite: Suite, path: Path | None = None) -> Reference:
     """As `local_reference`, but a missing or damaged baseline is simply recorded anew."""
-    path, notices = path or suite.baseline_path, []
+    file = path or suite.baseline_path
     try:
-        if path.exists():
-            return local_reference(suite, path)
+        return local_reference(suite, path) if file.exists() else first(suite, shown(file))
     except DamagedBaseline:
-        notices = [Notice("baseline", "The old baseline was damaged, so nothing is compared")]
-    context = Context(baseline=shown(path), first=True)
-    return Reference(Baseline.empty(suite.config.name), context, notices=notices)
+        return replace(first(suite, shown(file)), notices=[DAMAGED])
+
+
+def first(suite: Suite, where: str) -> Reference:
+    """Before the first recording."""
+    empty = Baseline.empty(suite.config.name)
+    return Reference(empty, Context(baseline=where, first=True), accepted(suite, empty))
+
+
+class Base:
+    """A commit that is compared with. It alone says which baseline is used."""
+
+    def __init__(self, repository: Repository, commit: str, place: Place | None) -> None:
+        self.repository, self.commit, self.place = repository, commit, place
+        self.copy: Copy | None = None
+        self.merged: set[str] = set()
+        """The acceptances that it holds."""
+        if place:
+            self.copy = copy_in_force(repository, commit, place.name, place.baseline)
+            folder = str(folder_of(PurePosixPath(place.baseline)))
+            self.merged = {PurePosixPath(name).stem for name in repository.files(commit, folder)}
+
+    def reference(self, suite: Suite, now: Place, how_to_record: str) -> Reference:
+        if not self.place:
+            return first(suite, now.baseline)
+        if not self.copy:
+            raise GateError(
+                f"there is no baseline: commit {self.commit[:7]} has {self.place.config} but not "
+                f"{self.place.baseline}, and no branch {branch_of(self.place.name)} holds it; "
+                f"{how_to_record}"
+            )
+        baseline = self.copy.read()
+        context = Context(baseline=self.copy.where, before_commit=self.commit)
+        in_force = accepted(suite, baseline, self.merged)
+        return Reference(baseline, context, in_force, renamed(self.place, now))
+
+
+def renamed(old: Place, new: Place) -> list[Notice]:
+    pairs = {
+        "The config was moved": (old.config, new.config),
+        "The suite was renamed": (old.name, new.name),
+        "The baseline's path was changed": (old.baseline, new.baseline),
+    }
+    return [
+        Notice("renamed", text, [f"{was} → {now}"])
+        for text, (was, now) in pairs.items()
+        if was != now
+    ]

@@ -1,0 +1,79 @@
+"""Regressions that are intended: one small file for each `gate accept`.
+
+A file's name is its identity, and ends in a random part. So two pull requests never write the
+same file, and accepting a case a second time is a new acceptance.
+"""
+
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import Self, TypeVar
+
+from pydantic import Field, ValidationError, model_validator
+
+from gate.core.errors import Problems
+from gate.core.model import Model, Name, Texts, explain
+from gate.core.project import shown, write_text
+from gate.core.text import suggestion
+from gate.core.yaml_files import read_yaml
+from gate.core.yaml_writing import yaml_text
+from gate.suite.load import Suite
+
+_P = TypeVar("_P", bound=PurePath)
+_HEADER = "# An intended regression. Its merge spends it; after that, this file can be deleted.\n"
+
+
+class Acceptance(Model):
+    cases: Texts = Field(default_factory=list)
+    categories: Texts = Field(default_factory=list)
+    reason: Name
+
+    @model_validator(mode="after")
+    def _says_what_and_why(self) -> Self:
+        if not self.cases and not self.categories:
+            raise ValueError('give "cases" or "categories"')
+        if not re.search(r"\w", self.reason):
+            raise ValueError('"reason" should say why the change is intended')
+        return self
+
+
+def folder_of(baseline: _P) -> _P:
+    return baseline.with_name(f"{baseline.stem}.accepted")
+
+
+def acceptance_files(suite: Suite) -> dict[str, Path]:
+    folder = suite.project.path(folder_of(suite.baseline_path))
+    return {file.stem: file for file in sorted(folder.glob("*.y*ml"))}
+
+
+def read_acceptance(suite: Suite, file: Path) -> Acceptance:
+    document = read_yaml(suite.project.read(file), shown(file))
+    try:
+        return Acceptance.model_validate(document.data)
+    except ValidationError as error:
+        raise explain(error, document.where) from None
+
+
+def accept(suite: Suite, cases: Sequence[str], categories: Sequence[str], reason: str) -> Path:
+    problems, known = Problems(), {golden.case.id: golden.case for golden in suite.goldens}
+    if not cases and not categories:
+        problems.add("name the cases to accept, or a --category")
+    if not re.search(r"\w", reason):
+        problems.add("--reason should say why the change is intended")
+    for name in cases:
+        if name not in known:
+            shown_ids = (case.id for case in known.values() if not case.holdout)
+            problems.add(f'no case has the id "{name}"{suggestion(name, shown_ids)}')
+        elif known[name].holdout:
+            problems.add("a holdout case cannot be accepted by name; accept its --category")
+    groups = {case.category for case in known.values()}
+    for name in categories:
+        if name not in groups:
+            problems.add(f'no case is in the category "{name}"{suggestion(name, groups)}')
+    problems.raise_any()
+    data = {"cases": sorted(set(cases)), "categories": sorted(set(categories)), "reason": reason}
+    slug = "-".join(re.findall(r"[a-z0-9]+", [*cases, *categories][0].lower()))[:40].strip("-")
+    file = folder_of(suite.baseline_path) / f"{slug or 'case'}-{secrets.token_hex(4)}.yml"
+    write_text(file, _HEADER + yaml_text({key: value for key, value in data.items() if value}))
+    return file

@@ -1,0 +1,128 @@
+"""Questions to a git repository. None of them changes it."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from gate.core import limits
+from gate.core.errors import GateError
+from gate.core.project import shown
+from gate.core.text import one_line
+
+_SECONDS = 600
+_QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
+
+
+class GitFailure(GateError):
+    pass
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    message: str
+
+
+class Repository:
+    def __init__(self, root: Path, env: Mapping[str, str] | None = None) -> None:
+        self.root = root
+        self._env = _QUIET | dict(env or {})
+
+    @staticmethod
+    def around(path: Path) -> "Repository":
+        for folder in Path(os.path.realpath(path.parent), path.name).parents:
+            if (folder / ".git").exists():
+                return Repository(folder)
+        raise GateError(f"{shown(path)} is not in a git repository; check the repository out first")
+
+    def name_of(self, path: Path) -> str:
+        """What git calls a file."""
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.root):
+            raise GateError(f"{shown(path)}: lies outside the repository; move it inside")
+        return real.relative_to(self.root).as_posix()
+
+    def run(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        done = self._start(args, stdin, env or {})
+        if done.returncode:
+            said = one_line(done.stderr.decode(errors="replace"), 600)
+            raise GitFailure(f"git {args[0]} failed: {said}")
+        return done.stdout.decode(errors="replace")
+
+    def ask(self, *args: str) -> str | None:
+        """For a command that says "no" by exiting 1."""
+        done = self._start(args, "", {})
+        if done.returncode > 1:
+            raise GitFailure(f"git {args[0]} failed: {done.stderr.decode(errors='replace')}")
+        return None if done.returncode else done.stdout.decode(errors="replace").strip()
+
+    def _start(
+        self, args: Iterable[str], stdin: str, env: Mapping[str, str]
+    ) -> subprocess.CompletedProcess[bytes]:
+        # The action's container runs as root, and the checkout is the runner's.
+        argv = ["git", "-c", f"safe.directory={self.root}", *args]
+        try:
+            return subprocess.run(
+                argv,
+                input=stdin.encode(),
+                capture_output=True,
+                cwd=self.root,
+                env={**os.environ, **self._env, **env},
+                timeout=_SECONDS,
+            )
+        except FileNotFoundError:
+            raise GateError("git is needed here; install it") from None
+        except subprocess.TimeoutExpired:
+            raise GitFailure(f"git {argv[3]} took more than {_SECONDS} s") from None
+
+    def resolve(self, ref: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+
+    def branch(self, name: str) -> str | None:
+        """The tip of one of origin's branches."""
+        return self.resolve(f"refs/remotes/origin/{name}")
+
+    def deepen(self) -> bool:
+        """Get more history, if there is any to get."""
+        return False
+
+    def commit(self, ref: str) -> Commit:
+        """Read from the object itself: elsewhere, a shallow clone hides the parents."""
+        head, _, message = self.run("cat-file", "commit", ref).partition("\n\n")
+        parents = [line[7:] for line in head.split("\n") if line.startswith("parent ")]
+        return Commit(ref, parents, message)
+
+    def blob(self, commit: str, path: str) -> str | None:
+        """A file's hash. None says that the commit lacks the file: a missing commit is an error."""
+        found = self.run("ls-tree", "-z", commit, "--", path).split(maxsplit=3)
+        return found[2] if found and found[1] == "blob" else None
+
+    def read(self, blob: str) -> str:
+        if int(self.run("cat-file", "-s", blob)) > limits.FILE_BYTES:
+            raise GateError(f"git object {blob}: larger than {limits.FILE_BYTES // limits.MIB} MiB")
+        return self.run("cat-file", "blob", blob).removeprefix("\ufeff")
+
+    def files(self, commit: str, folder: str = ".") -> list[str]:
+        return self.run("ls-tree", "-rz", "--name-only", commit, "--", folder).split("\0")[:-1]
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return self.run("diff-tree", "-r", "-z", "--name-only", old, new).split("\0")[:-1]
+
+    def is_ancestor(self, old: str, new: str) -> bool:
+        """A commit counts as its own ancestor."""
+        return self.merge_base(old, new) == old
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        while (found := self.ask("merge-base", one, other)) is None and self.deepen():
+            pass
+        return found
+
+    def last_change(self, commit: str, path: str) -> Commit:
+        while True:
+            found = self.run("rev-list", "-1", commit, "--", path).strip()
+            change = self.commit(found)
+            # Where a shallow history ends, every file seems to be new.
+            if not change.parents or self.resolve(f"{found}^") or not self.deepen():
+                return change

@@ -1,0 +1,39 @@
+"""Points at the file and line of each regressed case."""
+
+from pathlib import Path
+
+from gate.baseline.git import Repository
+from gate.core.text import plural
+from gate.github.runner import Severity, annotate
+from gate.reports import wording
+from gate.reports.headline import headline
+from gate.reports.phrases import plain
+from gate.results.report import Report
+
+_MOST = 10
+"""Of one severity; the runner drops the rest."""
+
+
+def annotate_report(report: Report) -> None:
+    unaccepted = report.kind == "update" and bool(report.broken_rules)
+    if report.verdict == "pass" and not unaccepted:
+        return
+    severity: Severity = "warning" if report.verdict == "pass" else "error"
+    verdict, rest = headline(report)
+    lines = [f"{verdict}: {plain(rest)}", *report.problems[:5]]
+    lines += [fault.message for fault in report.faults[:3]]
+    blamed = [case for case in report.cases if case.to_blame]
+    blamed.sort(key=lambda case: not case.blocking)
+    for case in blamed[: _MOST - 1]:
+        change = wording.CHANGE_WORDS[case.change] if case.change != "unchanged" else "fails"
+        annotate(
+            severity,
+            f"{case.id} {plain(wording.failure(case))}",
+            file=case.file and Repository.around(Path(case.file)).name_of(Path(case.file)),
+            line=case.line,
+            title=f"Case {change}{', and nobody accepted it' if unaccepted else ''}",
+        )
+    if left_out := len(blamed[_MOST - 1 :]):
+        lines.append(f"The job summary has {plural(left_out, 'more case')}.")
+    title = "Nobody accepted this fall" if unaccepted else "Golden Gate"
+    annotate(severity, "\n".join(lines), title=f"{title} ({report.name})")

@@ -1,0 +1,47 @@
+"""A check of the commit under test against the commit that it would be merged into."""
+
+from gate.github.behind import catch_up
+from gate.github.situation import Situation
+from gate.jobs.check import check
+from gate.jobs.reference import Base, Reference
+from gate.results.report import Notice, Report
+from gate.sampling.session import Sampling
+from gate.sampling.usage import Usage
+
+
+def reference_of(at: Situation) -> tuple[Base, Reference]:
+    base = at.base_at(at.base_commit())
+    reference = base.reference(at.suite, at.place, at.how_to_record)
+    context = reference.context
+    context.after_commit = at.head
+    if base.commit != at.head:
+        context.before = at.base_branch
+    if at.event.is_pull_request:
+        context.after = "this PR"
+        context.after_commit = at.event.commit("pull_request.head.sha") or at.head
+    context.options = {"--base-ref": f"origin/{at.base_branch}"}
+    if base.copy and base.commit != at.head:
+        proposed = at.checkout.blob(at.head, at.place.baseline)
+        if proposed not in (base.copy.blob, at.origin.blob(base.commit, base.copy.path)):
+            how = "changed" if proposed else "missing"
+            text = f"The baseline file is {how} here; the base branch's is the one that was used"
+            reference.notices.append(Notice("baseline", text, [at.place.baseline]))
+    return base, reference
+
+
+def run_check(at: Situation, sampling: Sampling) -> Report:
+    base, reference = reference_of(at)
+    lag = catch_up(at, base, reference, sampling)
+    report = check(at.suite, reference, sampling)
+    if lag.doubt and report.verdict == "regression":
+        report.notices.append(lag.doubt)
+    if lag.usage and lag.usage.calls:
+        _add(report.usage, lag.usage)
+    return report
+
+
+def _add(total: Usage, more: Usage) -> None:
+    known = more.cost is not None and (total.cost is not None or not total.calls)
+    total.cost = (total.cost or 0) + (more.cost or 0) if known else None
+    for key in ("calls", "grader_calls", "input_tokens", "output_tokens", "resumed", "rounds"):
+        setattr(total, key, getattr(total, key) + getattr(more, key))
