@@ -1,0 +1,25 @@
+# A provider can change a model while the repository stands still, and no pull request shows that.
+name: nightly
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+permissions: {}
+jobs:
+  shop:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: golden-gate-ci/golden-gate@v0
+        with:
+          config: nightly.yml
+          mode: check
+          fresh: true
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          SHOP_MODEL: ${{ vars.SHOP_MODEL }}
+          JUDGE_MODEL: ${{ vars.JUDGE_MODEL }}
