@@ -128,32 +128,47 @@ async def run_process(
     Raises CallError if it cannot start, outlasts `timeout` or prints past the limit.
     """
     name = argv[0]
+    starting = asyncio.create_task(_start(argv, cwd, {**os.environ, **(env or {})}))
     try:
-        process, watcher = await asyncio.get_running_loop().subprocess_exec(
-            _Watcher, *argv, cwd=cwd, env={**os.environ, **(env or {})}, start_new_session=True
-        )
-    except OSError as error:
-        advice = container_advice() if isinstance(error, FileNotFoundError) else ""
-        raise CallError(f"cannot start {name}: {error.strerror}{advice}", systemic=True) from None
-    except ValueError as error:
-        raise CallError(f"cannot start {name}: {error}") from None
-    try:
+        # Cancelled while starting, asyncio ends only the process, and then waits for its children.
+        process, watcher = await asyncio.shield(starting)
         pipe = cast(asyncio.WriteTransport, process.get_pipe_transport(0))
-        pipe.write(stdin.encode())
-        pipe.close()
+        if not pipe.is_closing():
+            pipe.write(stdin.encode())
+            pipe.close()
         in_time = await _within(timeout, watcher.over)
     finally:
-        end_group(process.get_pid())
-        try:
-            await _within(_DRAIN_SECONDS, watcher.closed)
-        finally:
-            process.close()
+        await _end(*await starting)
     code = process.get_returncode()
     if watcher.overflowed:
         raise CallError(f"{name} printed more than {limits.REPLY_BYTES // limits.MIB} MiB")
     if not in_time or code is None:
         raise TimedOut(_with_stderr(f"{name} timed out after {timeout:g} s", watcher.last_words))
     return Finished(code, watcher.stdout.decode(errors="replace"), watcher.last_words)
+
+
+async def _start(
+    argv: Sequence[str], cwd: Path, env: dict[str, str]
+) -> tuple[asyncio.SubprocessTransport, _Watcher]:
+    try:
+        return await asyncio.get_running_loop().subprocess_exec(
+            _Watcher, *argv, cwd=cwd, env=env, start_new_session=True
+        )
+    except OSError as error:
+        advice = container_advice() if isinstance(error, FileNotFoundError) else ""
+        raise CallError(
+            f"cannot start {argv[0]}: {error.strerror}{advice}", systemic=True
+        ) from None
+    except ValueError as error:
+        raise CallError(f"cannot start {argv[0]}: {error}") from None
+
+
+async def _end(process: asyncio.SubprocessTransport, watcher: _Watcher) -> None:
+    end_group(process.get_pid())
+    try:
+        await _within(_DRAIN_SECONDS, watcher.closed)
+    finally:
+        process.close()
 
 
 async def _within(seconds: float, event: asyncio.Event) -> bool:

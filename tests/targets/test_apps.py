@@ -147,9 +147,10 @@ def test_what_a_function_returns_is_its_output(ws):
 )
 def test_a_broken_app_is_never_green(ws, source, code, words):
     ws.write("app.py", "def answer(q): return 'Oslo'")
-    timeout = 1 if words == "timed out" else 60
-    ws.suite([{"id": "a", "input": "q", "expected": "Oslo"}], PYTHON, run={"timeout": timeout})
+    cases = [{"id": "a", "input": "q", "expected": "Oslo"}]
+    ws.suite(cases, PYTHON)
     ws.update()
+    ws.suite(cases, PYTHON, run={"timeout": 0.5 if words == "timed out" else 60})
     ws.write("app.py", source)
     result = ws.gate("run", code=code)
     assert words in result.text and "NOISE" not in result.text

@@ -194,9 +194,11 @@ def test_a_missing_program_fails_every_call(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("ending", ["exit", "time-out", "cancellation"])
+@pytest.mark.parametrize(
+    "ending", ["exit", "time-out", "cancellation", "cancellation at the start"]
+)
 def test_nothing_that_a_program_started_outlives_it(tmp_path, ending):
-    script = "sleep 600 & echo stuck >&2; echo $! > draft; mv draft pid"
+    script = "sleep 60 & echo stuck >&2; echo $! > draft; mv draft pid"
 
     async def run():
         if ending == "exit":
@@ -207,9 +209,11 @@ def test_nothing_that_a_program_started_outlives_it(tmp_path, ending):
         else:
             task = asyncio.create_task(shell(f"{script}; wait", tmp_path))
             while not (tmp_path / "pid").exists():
-                await asyncio.sleep(0.01)
+                # Blocking lets the program get ahead of the event loop, as on a busy machine.
+                time.sleep(0.3 if "start" in ending else 0)
+                await asyncio.sleep(0 if "start" in ending else 0.01)
             task.cancel()
-            await asyncio.wait([task])
+            assert (await asyncio.wait([task], timeout=30))[0]
 
     asyncio.run(run())
     assert is_gone(int((tmp_path / "pid").read_text()))

@@ -9,7 +9,7 @@ from typer import Option
 from gate.cli.options import DEFAULT_CONFIG, ConfigFile
 from gate.core.errors import GateError, Problems
 from gate.core.project import shown
-from gate.core.text import plural
+from gate.core.text import plural, printable
 
 _LISTED = 10
 
@@ -72,7 +72,7 @@ def command(
 
     cases = [(case["id"], path) for path, cases in added.files.items() for case in cases]
     for name, path in cases[:_LISTED]:
-        typer.echo(f"added {name} in {shown(path)}")
+        typer.echo(printable(f"added {name} in {shown(path)}"))
     if len(cases) > _LISTED:
         typer.echo(f"and {len(cases) - _LISTED:,} more")
     if added.repeats:
