@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from gate.baseline.git import Repository
 from gate.core.errors import GateError
@@ -27,7 +28,7 @@ class Action:
         self._name = "main"
 
     @contextmanager
-    def _situation(self) -> Iterator[Situation]:
+    def situation(self) -> Iterator[Situation]:
         inputs, event = self.inputs, Event.read()
         event.refuse_if_unfit()
         self.comment_on = event.pull_request if inputs.comment else None
@@ -50,7 +51,7 @@ class Action:
 
     def run(self, watcher: Watcher | None) -> Report:
         try:
-            with self._situation() as at:
+            with self.situation() as at:
                 sampling = Sampling(self.fresh, None, self.inputs.resume, watcher)
                 if self.updates:
                     report = updating.run_update(at, sampling, self.api)
@@ -74,12 +75,21 @@ class Action:
             problems=list(map(self.inputs.secrets.redact, problems)),
         )
 
-    def plan(self) -> tuple[Suite, Reference] | None:
-        """What `run` would start from, for a shard to draw the same runs. None if it runs none."""
-        try:
-            with self._situation() as at:
-                if self.updates:
-                    return at.suite, updating.reference_of(at, fresh=self.fresh)[1]
-                return at.suite, checking.reference_of(at)[1]
-        except NothingToRecord:
-            return None
+
+def plan_of_action(
+    config: Path, *, fresh: bool, update: bool
+) -> tuple[Suite, Reference, bool, bool] | None:
+    """For a shard: the action's suite and reference, and whether it is fresh and records.
+
+    None if the action will run nothing.
+    """
+    action = Action(Inputs(config=config, fresh=fresh, mode="update" if update else "auto"))
+    try:
+        with action.situation() as at:
+            if action.updates:
+                _, reference = updating.reference_of(at, fresh=action.fresh)
+            else:
+                _, reference = checking.reference_of(at)
+    except NothingToRecord:
+        return None
+    return at.suite, reference, action.fresh, action.updates
