@@ -1,0 +1,31 @@
+from typing import Annotated
+
+from pydantic_core import to_json
+from typer import Option
+
+from gate.cli import options as o
+from gate.core.project import write_text
+from gate.jobs.history import history
+from gate.reports import history_terminal
+
+
+def command(
+    config: o.ConfigFile = o.DEFAULT_CONFIG,
+    last: Annotated[
+        int | None, Option(metavar="N", min=1, help="Only the newest N versions.")
+    ] = None,
+    html: o.HtmlFile = None,
+    json: o.JsonFile = None,
+) -> None:
+    """Show pass rates over the baseline's git history, and when each failing case began to fail.
+
+    It calls no model, and judges nothing: it exits 0, or 2 if there is no history to read.
+    """
+    found = history(config, last)
+    if html:
+        from gate.reports.history_html import render
+
+        write_text(html, render(found))
+    if json:
+        write_text(json, f"{to_json(found).decode()}\n")
+    history_terminal.show(found)

@@ -1,0 +1,85 @@
+"""A suite's results over the git history of its baseline."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from gate.baseline.git import Repository
+from gate.baseline.git_suite import place_in
+from gate.core.errors import GateError
+from gate.core.project import read_text, shown
+from gate.jobs import history_trends as trends
+from gate.jobs.history_git import Version, contents, stored_versions
+from gate.jobs.history_grid import GridBuilder
+from gate.suite.config import read_config
+
+
+@dataclass
+class History:
+    name: str
+    versions: list[Version]
+    """Oldest first. Everything below names one by its index here."""
+    overall: trends.Trend
+    categories: list[trends.Trend]
+    failing: list[trends.Failing]
+    failing_holdout: int
+    flakiest: list[trends.Flaky]
+    unreadable: list[Version]
+    shallow: bool
+    left_out: int
+    """Older versions that were not asked for."""
+
+
+def history(config: Path, last: int | None = None) -> History:
+    """It reads only the config's name and baseline, so it needs no key, case or target."""
+    if not config.is_file():
+        read_config(config)
+    repository = Repository.around(config)
+    place = place_in(repository.name_of(config), read_text(config))
+    if place is None:
+        read_config(config)  # says what is wrong with it
+        raise GateError(f"{shown(config)}: not a suite's config")
+    repository.name_of(baseline := repository.root / place.baseline)
+    head = repository.resolve("HEAD")
+    stored = stored_versions(repository, head, place) if head else []
+    if not stored:
+        raise GateError(
+            f"{shown(baseline)}: no commit has this baseline; record it with `gate update`, "
+            "and commit it"
+        )
+    builder, versions, unreadable = GridBuilder(), [], []
+    for item, text in zip(stored[:last], contents(repository, stored[:last]), strict=True):
+        try:
+            builder.add(text)
+            versions.append(item.version)
+        except ValueError:
+            unreadable.append(item.version)
+    if not versions:
+        raise GateError(
+            f"{shown(baseline)}: no committed version can be read as a baseline; "
+            "`gate run` says what is wrong with the latest"
+        )
+    grid = builder.grid()
+    _conceal(grid.hidden_since, [*versions, *unreadable])
+    return History(
+        place.name,
+        versions[::-1],
+        trends.overall(grid),
+        trends.categories(grid),
+        trends.failing(grid),
+        sum(case.holdout and case.passes < case.runs for case in grid.cases),
+        trends.flakiest(grid),
+        unreadable,
+        repository.ask("rev-parse", "--is-shallow-repository") == "true",
+        len(stored) - len(stored[:last]),
+    )
+
+
+def _conceal(ids: set[str], versions: list[Version]) -> None:
+    """A commit may have named a case before it became a holdout."""
+    for version in versions:
+        for name in sorted(
+            (name for name in ids if name in version.subject), key=len, reverse=True
+        ):
+            whole = rf"(?<!\w){re.escape(name)}(?!\w)"
+            version.subject = re.sub(whole, "(holdout)", version.subject)
