@@ -13,6 +13,8 @@ from gate.results.report import Kind, Notice, Report
 from gate.sampling.session import Session
 from gate.verdict.evidence import Ruling
 
+_POOR_KAPPA = 0.4
+
 
 def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, list[Observed]]:
     suite, reference = contest.suite, contest.reference
@@ -72,10 +74,15 @@ def _uncalibrated(contest: Contest) -> list[Notice]:
     from gate.graders.judge_record import calibrated, fingerprint
 
     known = calibrated(contest.suite.project)
-    names = {
-        name
-        for name, grader in deciding.values()
-        if fingerprint(grader, judge.identity) not in known
+    unmeasured, poor = set(), set()
+    for name, grader in deciding.values():
+        found = known.get(fingerprint(grader, judge.identity))
+        if found is None:
+            unmeasured.add(name)
+        elif found.kappa < _POOR_KAPPA:
+            poor.add(f"{name} (kappa {found.kappa:.2f})")
+    said = {
+        "The judge has never been calibrated (`gate calibrate`) for": unmeasured,
+        "The judge agrees poorly with the labels for": poor,
     }
-    text = "The judge has never been calibrated (`gate calibrate`) for"
-    return [Notice("uncalibrated", text, sorted(names))] if names else []
+    return [Notice("uncalibrated", text, sorted(names)) for text, names in said.items() if names]

@@ -28,17 +28,28 @@ def command(
     update: Annotated[
         bool, Option("--update", help="Draw the deeper runs that `gate update` records.")
     ] = False,
+    action: Annotated[
+        bool, Option("--action", help="Draw what `gate action` will need on this event.")
+    ] = False,
 ) -> None:
     """Sample one shard into a journal, for `gate run --resume` to pick up. Judges nothing."""
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise GateError(f'--shard "{shard}": write it as I/N, from 1/N to N/N')
-    suite = load_suite(config)
-    if base_ref:
-        reference = local_reference(suite, baseline, base_ref)
+    if action:
+        from gate.github.action import plan_of_action
+
+        if not (plan := plan_of_action(config, fresh=fresh, update=update)):
+            typer.echo(f"Shard {match[0]}: the action has nothing to run.")
+            return
+        suite, reference, fresh, recording = plan
     else:
-        reference = reference_for_update(suite, baseline)
-    recording = update or reference.context.first
+        suite = load_suite(config)
+        if base_ref:
+            reference = local_reference(suite, baseline, base_ref)
+        else:
+            reference = reference_for_update(suite, baseline)
+        recording = update or reference.context.first
     with watching() as watcher:
         session = Session(suite, Sampling(fresh, journal, [journal], watcher))
         contest = Contest(session.caller(suite), reference, fresh=fresh, recording=recording)
