@@ -16,6 +16,7 @@ from gate.graders.judge_record import Calibration, Calibrations, fingerprint
 from gate.graders.labels import Label, read_labels, read_waiting
 from gate.sampling.caller import Caller
 from gate.sampling.grading import grade
+from gate.sampling.session import Watcher
 from gate.suite.golden import Golden
 from gate.suite.load import Suite
 
@@ -100,7 +101,7 @@ async def _judge(item: Item, caller: Caller) -> Grade:
     return (await grade(alone, item.label.as_output(), caller))[item.grader]
 
 
-def calibrate(suite: Suite, file: Path, only: str | None) -> Outcome:
+def calibrate(suite: Suite, file: Path, only: str | None, watcher: Watcher) -> Outcome:
     names = sorted({name for golden in suite.goldens for name in _judges(golden)})
     check_grader_name(only, names, "llm_judge")
     unused = Counter[str]()
@@ -112,7 +113,7 @@ def calibrate(suite: Suite, file: Path, only: str | None) -> Outcome:
             "label some with `gate review --sample 50`"
         )
     judges = {name: Measured(name) for name in names if only in (None, name)}
-    for item, result in zip(items, call_each(suite, items, _judge), strict=True):
+    for item, result in zip(items, call_each(suite, items, _judge, watcher), strict=True):
         if isinstance(result, Failed):
             judges[item.grader].errors.append((item, result.message))
         else:

@@ -8,10 +8,14 @@ from typing import TypeVar
 from gate.core.errors import CallError, StopRun
 from gate.graders.base import CannotGrade
 from gate.sampling.caller import Caller
+from gate.sampling.pool import Progress
+from gate.sampling.session import Watcher
 from gate.suite.load import Suite
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_WATCH_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,13 +24,15 @@ class Failed:
 
 
 def call_each(
-    suite: Suite, items: Sequence[T], call: Callable[[T, Caller], Awaitable[R]]
+    suite: Suite, items: Sequence[T], call: Callable[[T, Caller], Awaitable[R]], watcher: Watcher
 ) -> list[R | Failed]:
     """One result per item. After a stop, what was already paid for is kept."""
     results: dict[int, R | Failed] = {}
     queue, stops = enumerate(items), list[Failed]()
+    progress = Progress(planned=len(items))
 
     def failed(error: Exception) -> Failed:
+        progress.failed += 1
         return Failed(suite.project.secrets.redact_error(str(error)))
 
     async def work(caller: Caller) -> None:
@@ -39,10 +45,14 @@ def call_each(
                 results[index] = failed(error)
             except StopRun as stop:
                 stops.append(failed(stop))
+            progress.done += 1
 
     async def run() -> None:
         async with Caller(suite) as caller:
-            await asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
+            working = asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
+            while not (await asyncio.wait([working], timeout=_WATCH_SECONDS))[0]:
+                watcher(progress, caller.meter.usage)
+            await working
 
     asyncio.run(run())
     return [results[index] if index in results else stops[0] for index in range(len(items))]

@@ -16,6 +16,7 @@ from gate.graders.human import Human
 from gate.graders.judge import LlmJudge
 from gate.graders.labels import Label
 from gate.sampling.conversation import converse
+from gate.sampling.session import Watcher
 from gate.suite.golden import Golden
 from gate.suite.load import Suite
 
@@ -91,7 +92,7 @@ class Review:
             )
         return self.questions(rows)
 
-    def sample(self, count: int) -> tuple[list[Question], list[str]]:
+    def sample(self, count: int, watcher: Watcher) -> tuple[list[Question], list[str]]:
         """Run so many cases, the least labelled first. Also gives the errors."""
 
         def order(golden: Golden) -> tuple[int, str]:
@@ -100,7 +101,9 @@ class Review:
             return given, digest(golden.case.id)
 
         goldens = sorted(filter(self._graders, self.suite.goldens), key=order)[:count]
-        outputs = call_each(self.suite, goldens, lambda g, caller: converse(g.request, caller, ""))
+        outputs = call_each(
+            self.suite, goldens, lambda g, caller: converse(g.request, caller, ""), watcher
+        )
         questions, errors = list[Question](), []
         for golden, output in zip(goldens, outputs, strict=True):
             if isinstance(output, Failed):

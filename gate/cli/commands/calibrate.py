@@ -9,6 +9,7 @@ from gate.authoring import calibration_report as report
 from gate.authoring.calibrate import calibrate, record
 from gate.cli import options as o
 from gate.cli.failure import problems_of
+from gate.cli.progress import watching
 from gate.core.errors import GateError
 from gate.core.project import shown, write_text
 from gate.core.text import printable
@@ -53,7 +54,8 @@ def _measure(
     project = suite.project
     # Read before any call is paid for, in case it is damaged.
     calibrations = judge_record.Calibrations.read(project)
-    outcome = calibrate(suite, labels_file or project.path(labels.FILE), grader)
+    with watching() as watcher:
+        outcome = calibrate(suite, labels_file or project.path(labels.FILE), grader, watcher)
     typer.echo(printable("\n".join(report.as_lines(outcome, min_kappa, project.secrets))))
     if record(suite, outcome, calibrations):
         typer.echo(f"Recorded in {shown(project.path(judge_record.FILE))}; commit it.")

@@ -6,6 +6,7 @@ import typer
 from gate.authoring.review_queue import Review
 from gate.authoring.review_screen import ask
 from gate.cli import options as o
+from gate.cli.progress import watching
 from gate.core.errors import GateError
 from gate.core.project import shown
 from gate.core.text import one_line, plural
@@ -30,7 +31,8 @@ def command(
         raise GateError("give either --sample or --outputs")
     review, errors = Review(load_suite(config), grader), list[str]()
     if sample:
-        questions, errors = review.sample(sample)
+        with watching() as watcher:
+            questions, errors = review.sample(sample, watcher)
     else:
         questions = review.from_file(outputs) if outputs else review.waiting()
     if questions:
