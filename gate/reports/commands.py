@@ -44,7 +44,10 @@ def next_steps(report: Report) -> list[Step]:
         steps.append(Step("Reproduce with", _rerun(report, pick)))
         if report.kind == "run":
             ids = [case.id for case in blamed if case.blocking]
-            steps.append(Step("If intended,", _accept(report, ids, category)))
+            purpose = (
+                "If intended, accept each as in" if ids[_ACCEPTED_AT_ONCE:] else "If intended,"
+            )
+            steps.append(Step(purpose, _accept(report, ids, category)))
     return [step for step in steps if step.words]
 
 

@@ -11,6 +11,9 @@ from gate.core.json_files import parse_json
 from gate.core.text import clip, plural
 from gate.results.report import CaseResult, Cause
 
+_GAP = " … "
+_CUT = clip("x" * 2 * OUTPUT_CHARACTERS, OUTPUT_CHARACTERS).index(_GAP)
+_ANCHOR = 40
 _MATCHED_LINES = 400
 """Matching takes quadratic time, so more differing lines than this count as one place."""
 
@@ -30,9 +33,25 @@ class Room(NamedTuple):
 def compared_outputs(case: CaseResult) -> tuple[str | None, str | None]:
     """Before and after, cut alike where the baseline kept only a part."""
     after = case.outputs[0].text if case.outputs else None
-    if after is not None and case.before_clipped:
-        after = clip(after, OUTPUT_CHARACTERS)
+    if after and case.before_output and case.before_clipped:
+        after = _cut_like(case.before_output, after)
     return case.before_output, after
+
+
+def _cut_like(stored: str, text: str) -> str:
+    """Cut at the same words, as one added word would shift a cut by length and fake a change."""
+    head, tail = stored[:_CUT], stored[_CUT + len(_GAP) :]
+    if len(text) <= len(stored) or stored != head + _GAP + tail:
+        return text
+    end = _nearest(text, head[-_ANCHOR:], len(head) - _ANCHOR) + _ANCHOR
+    start = _nearest(text, tail[:_ANCHOR], len(text) - len(tail))
+    return text[:end] + _GAP + text[start:] if end < start else text
+
+
+def _nearest(text: str, piece: str, place: int) -> int:
+    """Where `piece` stands closest to `place`; failing that, `place`."""
+    found = text.rfind(piece, 0, place + len(piece)), text.find(piece, place)
+    return min((at for at in found if at >= 0), key=lambda at: abs(at - place), default=place)
 
 
 def output_diff(case: CaseResult, room: Room) -> list[Line]:

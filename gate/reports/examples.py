@@ -29,6 +29,8 @@ def in_reading_order(report: Report, groups: list[Alike]) -> list[Alike]:
     return sorted(groups, key=lambda group: ranks[group[0].category])
 
 
-def title(groups: list[Alike]) -> str:
-    changes = [case.change for group in groups for case in group]
-    return plural(len(changes), "regressed case" if {*changes} == {"regressed"} else "failing case")
+def title(report: Report) -> str:
+    changes = [case.change for case in report.cases if case.to_blame]
+    said = plural(len(changes), "regressed case" if {*changes} == {"regressed"} else "failing case")
+    hidden = report.holdout_regressed
+    return f"{said}, besides {hidden:,} in the holdout" if hidden else said

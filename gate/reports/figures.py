@@ -1,5 +1,8 @@
 """How numbers are written."""
 
+import re
+from math import floor, log10
+
 from gate.results.report import Group, Report
 
 UNKNOWN = "–"
@@ -46,7 +49,9 @@ def score(value: float | None) -> str:
 
 
 def money(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.{4 if cost >= 0.001 else 6}f}"
+    """Cents, or three significant digits where those would say too little."""
+    places = max(2, 2 - floor(log10(cost))) if cost > 0 else 2
+    return "$" + re.sub(r"(?<=\.\d\d)(\d*?)0+$", r"\1", f"{cost:,.{places}f}")
 
 
 def duration(seconds: float) -> str:

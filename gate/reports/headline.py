@@ -3,7 +3,7 @@
 from gate.core.text import plural
 from gate.reports.figures import decimals, movement, percent, points
 from gate.reports.phrases import Phrase, joined, listed, quote
-from gate.results.report import Report
+from gate.results.report import Report, Verdict
 
 _MORE = "more category", "more categories"
 _OUTCOMES = {"better": "B is better", "worse": "B is worse", "too_close": "Too close to call"}
@@ -14,6 +14,11 @@ def headline(report: Report) -> tuple[str, Phrase]:
     return _verdict(report), [*joined(_clauses(report), "; "), "."]
 
 
+def tone(report: Report) -> Verdict:
+    """An update that records a fall which nobody accepted passes, but as a warning."""
+    return "error" if report.kind == "update" and report.broken_rules else report.verdict
+
+
 def _verdict(report: Report) -> str:
     if report.kind == "update":
         if report.verdict == "error":
@@ -21,9 +26,9 @@ def _verdict(report: Report) -> str:
         return "Baseline unchanged" if report.baseline_changed is False else "Baseline recorded"
     if report.verdict == "error":
         return "Could not judge"
-    if report.kind == "compare":
-        return "No regression from A" if report.verdict == "pass" else "Regression from A"
-    return "Passed" if report.verdict == "pass" else "Blocked"
+    if report.verdict == "pass":
+        return "Passed"
+    return "Regression from A" if report.kind == "compare" else "Blocked"
 
 
 def _clauses(report: Report) -> list[Phrase]:
@@ -47,8 +52,8 @@ def _tolerated(report: Report) -> str:
     accepted, cases = report.counts["accepted"], plural(report.overall.cases, "case")
     found = [plural(accepted, "accepted regression")] if accepted else []
     if allowed := report.counts["regressed"] - accepted:
-        found.append(f"{plural(allowed, 'regression')} within the policy")
-    return f"{' and '.join(found) or 'no regression'} in {cases}"
+        found.append(f"{plural(allowed, 'regression')} that the policy allows")
+    return f"{cases}, with {' and '.join(found)}" if found else f"no regression in {cases}"
 
 
 def _worst(report: Report) -> list[Phrase]:

@@ -6,7 +6,7 @@ from gate.reports import tables, wording
 from gate.reports.commands import next_steps
 from gate.reports.diffs import Room, cause_diff, changed_fields, compared_outputs
 from gate.reports.figures import decimals, percent
-from gate.reports.headline import comparison, headline
+from gate.reports.headline import comparison, headline, tone
 from gate.reports.page import page
 from gate.reports.phrases import plain
 from gate.results.report import Answer, CaseResult, Report
@@ -24,6 +24,7 @@ def render(report: Report) -> str:
         ["words.js", "case.js", "list.js"] if report.cases else [],
         report=report,
         verdict=verdict,
+        tone=tone(report),
         rest=rest,
         comparison=comparison(report),
         provenance=wording.provenance(report),

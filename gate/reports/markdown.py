@@ -9,7 +9,7 @@ from gate.reports import gfm, tables, wording
 from gate.reports.commands import next_steps
 from gate.reports.diffs import Room, cause_diff, output_diff
 from gate.reports.examples import Alike, examples, in_reading_order, title
-from gate.reports.headline import comparison, headline
+from gate.reports.headline import comparison, headline, tone
 from gate.reports.phrases import Phrase, Quote, listed, quote
 from gate.results.report import Report
 
@@ -50,7 +50,7 @@ def render(report: Report, limit: int = 60_000) -> str:
     """At most `limit` bytes. Blocks claim space in order of need, and are never cut."""
     space = _Space(limit)
     verdict, rest = headline(report)
-    icon = "⚠️" if report.kind == "update" and report.broken_rules else _ICONS[report.verdict]
+    icon = _ICONS[tone(report)]
     top = space.take(f"**{icon} {verdict}: {gfm.inline(rest)}**") or space.take(f"**{verdict}**")
     steps = space.take(_steps(report))
     groups = examples(report)
@@ -136,7 +136,7 @@ def _failing(report: Report, groups: list[Alike], space: _Space) -> str:
         )
         blocks.append("\n".join(_names(rest, space)))
     opened = len(shown) <= _OPEN_EXAMPLES and not left_out
-    return gfm.details(title(groups), "\n\n".join(filter(None, blocks)), opened=opened)
+    return gfm.details(title(report), "\n\n".join(filter(None, blocks)), opened=opened)
 
 
 def _examples(report: Report, groups: list[Alike], space: _Space) -> dict[str, str]:

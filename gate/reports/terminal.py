@@ -8,14 +8,14 @@ from gate.reports import screen, tables, wording
 from gate.reports.commands import next_steps
 from gate.reports.diffs import Line, Room, cause_diff, output_diff
 from gate.reports.examples import Alike, examples, in_reading_order, title
-from gate.reports.headline import comparison, headline
+from gate.reports.headline import comparison, headline, tone
 from gate.reports.phrases import Phrase, listed, plain
 from gate.reports.screen import WIDTH, Row, Tone, fitted, height, wrapped
 from gate.reports.terminal_case import in_full
 from gate.results.report import Report
 
 HEIGHT = 50
-_SIZES = (30, 12, 8, 6, 4, 2, 1)
+_SIZES = (30, 12, 8, 6, 4, 2, 1, 0)
 """How many rows a table or a list gets. The largest that leaves room for the cases is used."""
 _CASE_ROWS = 15
 _MARKS = {"pass": "✓", "regression": "✗", "error": "!"}
@@ -41,7 +41,7 @@ def layout(report: Report) -> tuple[list[Row], list[Row]]:
         errors = _errors(report, size)
         above, below = _above(report, size), _below(report, size)
         room = HEIGHT - height(errors) - height(_spaced([*above, *below]))
-        if room >= needed:
+        if room >= (needed if size > 1 else min(needed, 4)):
             break
     failing = _failing(report, groups, room - 1) if groups else []
     return errors, _spaced([*above, failing, *below])
@@ -51,18 +51,18 @@ def _spaced(sections: list[Section]) -> list[Row]:
     return [row for section in sections if section for row in (Row(""), *section)][1:]
 
 
-def _said(phrases: Iterable[Phrase], size: int, tone: Tone = "plain", lead: str = "") -> Section:
+def _said(phrases: Iterable[Phrase], size: int, style: Tone = "plain", lead: str = "") -> Section:
     phrases, most = list(phrases), 1 + (size > 1) + size // 6
-    rows = [row for p in phrases[: size + 3] for row in wrapped(plain(p), tone, most, lead)]
+    rows = [row for p in phrases[: size + 3] for row in wrapped(plain(p), style, most, lead)]
     rest = len(phrases[size + 3 :])
-    return [*rows, Row(f"{lead}and {rest:,} more", tone)] if rest else rows
+    return [*rows, Row(f"{lead}and {rest:,} more", style)] if rest else rows
 
 
 def _errors(report: Report, size: int) -> Section:
     """Messages are left whole for the terminal to wrap, so that a search of the log finds them."""
     found = [*report.problems]
     found += [f"{plain(wording.unjudged(fault, 3))}: {fault.message}" for fault in report.faults]
-    limit = 1000 if size > 2 else 100
+    size, limit = max(1, size), 1000 if size > 2 else 100
     shown = [clip(printable(text), limit).replace("\n", " ") for text in found[:size]]
     rows = [Row(f"error: {text}") for text in shown]
     return [*rows, Row(f"and {plural(len(found) - size, 'more error')}")] if found[size:] else rows
@@ -70,7 +70,7 @@ def _errors(report: Report, size: int) -> Section:
 
 def _above(report: Report, size: int) -> list[Section]:
     verdict, rest = headline(report)
-    top = wrapped(f"{_MARKS[report.verdict]} {verdict}: {plain(rest)}", report.verdict, 4)
+    top = wrapped(f"{_MARKS[tone(report)]} {verdict}: {plain(rest)}", tone(report), 4)
     if paired := comparison(report):
         top += wrapped(f"{paired[0]}: {plain(paired[1])}", "bold")
     top += _said(wording.notices(report, 5), size, "warn", "! ")
@@ -102,7 +102,10 @@ def _below(report: Report, size: int) -> list[Section]:
     source = plain(wording.provenance(report))
     last = wrapped(source, "dim", 2) if report.overall.cases else []
     for step in next_steps(report):
-        last += _command(step.purpose, step.words)
+        command = _command(step.purpose, step.words)
+        last += command if size or height(command) <= 4 else []
+    if not size:
+        return [last]
     return [
         _said(wording.other_cases(report, (size + 1) // 2 if size < 12 else size), size),
         *further,
@@ -138,7 +141,7 @@ def _failing(report: Report, groups: list[Alike], room: int) -> Section:
             break
         blocks[group[0].id], left = block, left - len(block)
     shown = in_reading_order(report, groups[: len(blocks)])
-    rows = [Row(f"{title(groups)}:", "bold"), *(row for g in shown for row in blocks[g[0].id])]
+    rows = [Row(f"{title(report)}:", "bold"), *(row for g in shown for row in blocks[g[0].id])]
     if rest := [name for name in ids if name not in blocks]:
         for most in range(min(len(rest), 20 * max(1, left)), 0, -1):
             names = wrapped("Also " * bool(blocks) + plain(listed(rest, most)), most=HEIGHT)

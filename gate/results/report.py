@@ -117,7 +117,7 @@ class CaseResult:
     """Role and content of each message; only for a case that was named with `--case`."""
     before_output: str | None = None
     before_clipped: bool = False
-    """It was stored as `clip(output, OUTPUT_CHARACTERS)`: clip the other side alike to diff."""
+    """It was stored as `clip(output, OUTPUT_CHARACTERS)`: its middle is missing."""
     outputs: list[Answer] = field(default_factory=list)
     """The most telling first: a failure, unless the case improved."""
     failed_grader: str | None = None

@@ -1,0 +1,56 @@
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.reports import suites
+from tests.workspace import Workspace
+
+
+@pytest.fixture(scope="session")
+def ran(tmp_path_factory):
+    """Runs one of `suites`, once for all the tests."""
+
+    @cache
+    def run(suite):
+        result = suite(Workspace(tmp_path_factory.mktemp(suite.__name__)))
+        assert result.code == suites.EXIT_CODES.get(suite, result.code), result.terminal
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def bbh(ran, shared_data):
+    def big_bench_hard(ws):
+        return suites.big_bench_hard(ws, shared_data / "bbh")
+
+    return ran(big_bench_hard)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while Playwright runs, no other event loop can."""
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    if not path:
+        pytest.skip("no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def axe():
+    default = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core"
+    path = Path(os.environ.get("AXE_CORE", default)) / "axe.min.js"
+    if not path.is_file():
+        pytest.skip(
+            "no axe-core: run `npm install --no-save axe-core`, or set AXE_CORE to its folder"
+        )
+    return path.read_text(encoding="utf-8")
