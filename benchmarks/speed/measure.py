@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,24 +17,32 @@ class Timing(NamedTuple):
     mebibytes: float
 
 
+# A child's peak memory starts at its parent's, so a small process does the starting.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+to_the_log = [(os.POSIX_SPAWN_DUP2, 2, 1)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=to_the_log)
+_, status, used = os.wait4(child, 0)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def timed(command, folder, env=None, codes=(0,)):
     with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)],
             cwd=folder,
             env=os.environ | (env or {}),
             stdin=subprocess.DEVNULL,
-            stdout=log,
+            stdout=subprocess.PIPE,
             stderr=log,
         )
-        _, status, used = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in codes:
+        if done.returncode not in codes:
             log.seek(0)
-            raise SystemExit(f"{command} exited {process.returncode}:\n{log.read()[-2000:]}")
-    return Timing(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+            raise SystemExit(f"{command} exited {done.returncode}:\n{log.read()[-2000:]}")
+    return Timing(*map(float, done.stdout.split()))
 
 
 def write_rows(path, rows):

@@ -14,6 +14,26 @@ import time
 from contextlib import contextmanager
 
 
+def answer(request, pad):
+    if "messages" not in request:
+        vectors = [{"index": n, "embedding": [0.1] * 384} for n in range(len(request["input"]))]
+        return {"data": vectors}
+    text = request["messages"][-1]["content"] + " x" * (pad // 2)
+    if request.get("model") == "judge":
+        text = '{"reason": "fine", "pass": true}'
+    if request.get("model") == "anthropic":
+        return {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+    message = {"role": "assistant", "content": text}
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "m",
+        "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15},
+    }
+
+
 class Connection(asyncio.Protocol):
     window, served = 0, 0
 
@@ -32,16 +52,7 @@ class Connection(asyncio.Protocol):
             wait = math.ceil(Connection.window + 1 - time.time())
             self.send({"error": {"message": "slow down"}}, f"429 Too Many\r\nRetry-After: {wait}")
             return
-        text = json.loads(body)["messages"][-1]["content"] + " x" * (int(manner.get("pad", 0)) // 2)
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}}
-        reply = {
-            "id": "1",
-            "object": "chat.completion",
-            "created": 0,
-            "model": "m",
-            "choices": [choice | {"finish_reason": "stop"}],
-            "usage": {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15},
-        }
+        reply = answer(json.loads(body), int(manner.get("pad", 0)))
         if "delay" in manner:
             asyncio.get_running_loop().call_later(float(manner["delay"]), self.send, reply)
         else:
