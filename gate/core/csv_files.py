@@ -97,7 +97,7 @@ def read_csv(
     if not text.strip(_SEPARATORS + " \n"):
         return
     spellings = {_plain(name): name for name in sorted(known)}
-    header = _find_header(text, file, spellings.keys())
+    header = _find_header(text[: limits.MIB], file, spellings.keys())
     if header is None:
         raise GateError(
             f"{file}:1: no header row; name the columns, such as id, input, expected, "

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from gate.core import limits
@@ -59,37 +60,62 @@ def parse_json(text: str, decoder: json.JSONDecoder = _PLAIN) -> Any:
     return data
 
 
+def _cause(error: json.JSONDecodeError) -> str:
+    """What people paste or type that JSON lacks. The parser only says what it expected."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
+    if not before and not rest:
+        return "it is empty"
+    if rest.startswith("```"):
+        return "remove the Markdown fence"
+    if rest.startswith(("//", "/*", "#")):
+        return "it has no comments; remove this one, or use YAML"
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return "remove the comma before the closing bracket"
+    if rest.startswith(("'", "“", "”")):
+        return 'put text in straight double quotes (")'
+    return error.msg.removesuffix(" at").removesuffix(" starting")
+
+
+def _refused_item(text: str) -> int:
+    """The line of the list's item that holds a repeated key or a NaN, which have no position."""
+    line = 1
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            for line in item_lines(text, text.index("["), _AS_TYPED):  # noqa: B007
+                pass
+    return line
+
+
 def read_json(text: str, file: str, first_line: int = 1) -> Any:
     try:
         return parse_json(text, _AS_TYPED)
     except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise GateError(
-            f"{file}:{line}: not valid JSON: {error.msg} (column {error.colno})"
-        ) from None
+        line, cause = error.lineno, f"{_cause(error)} (column {error.colno})"
     except ValueError as error:
-        raise GateError(f"{file}:{first_line}: not valid JSON: {error}") from None
+        line, cause = _refused_item(text), str(error)
+    raise GateError(f"{file}:{first_line + line - 1}: not valid JSON: {cause}")
 
 
-def item_lines(text: str, start: int) -> Iterator[int]:
+def item_lines(text: str, start: int, decoder: json.JSONDecoder = _PLAIN) -> Iterator[int]:
     """The line of each item of the valid JSON array that opens at `start`."""
     line, counted, position = 1, 0, start + 1
     while True:
         gap = _BETWEEN_ITEMS.match(text, position)
         position = gap.end() if gap else position
-        if text[position] == "]":
+        if text.startswith("]", position):
             return
         line += text.count("\n", counted, position)
         counted = position
         yield line
-        _, position = _PLAIN.raw_decode(text, position)
+        _, position = decoder.raw_decode(text, position)
 
 
 def read_jsonl(text: str, file: str, problems: Problems) -> Iterator[Row]:
     # Not splitlines(): U+2028 and its like may stand inside a JSON string.
+    # Where files were joined, a byte-order mark starts a later line too.
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
-                yield number, read_json(line, file, number)
+                yield number, read_json(line.removeprefix("\ufeff"), file, number)
             except GateError as error:
                 problems.add(str(error))

@@ -9,6 +9,7 @@ from gate.core.json_files import read_json
 from gate.core.scalars import either
 from gate.core.yaml_files import read_yaml
 
+_TOTALS = {"total", "totals", "sum", "grand total"}
 _TICKS = {"x", "✓", "✔"}
 
 
@@ -36,6 +37,8 @@ def _structure(cell: str, name: str, where: str) -> Any:
 
 
 def case_of(cells: dict[str, str], fields: frozenset[str], where: str) -> dict[str, Any]:
+    if cells.get("input") == "" and next(iter(cells.values())).strip(" :").lower() in _TOTALS:
+        raise GateError(f"{where}: a row of totals is not a case; remove it")
     case: dict[str, Any] = {}
     for name, cell in cells.items():
         word = cell.strip()

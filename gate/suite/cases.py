@@ -1,6 +1,7 @@
 """From rows as written to validated cases with unique ids."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Set
 from difflib import get_close_matches
@@ -181,7 +182,8 @@ def check_names(cases: list[Case], problems: Problems) -> None:
     for case in cases:
         spellings.setdefault(case.category, case)
     for case in spellings.values():
-        other = first.setdefault(re.sub(r"[\s_-]+", " ", case.category.casefold()), case)
+        letters = unicodedata.normalize("NFKC", case.category).casefold().rstrip(".")
+        other = first.setdefault(re.sub(r"[\s_-]+", " ", letters), case)
         if other is not case:
             problems.add(
                 f'{case.where}: the category "{case.category}" is "{other.category}" '

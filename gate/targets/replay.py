@@ -1,13 +1,13 @@
 """Recorded outputs, looked up by case id."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import PrivateAttr, ValidationError
+from pydantic import PrivateAttr, ValidationError, model_validator
 
 from gate.core.errors import CallError, GateError, Problems
 from gate.core.exchange import Output, Request
 from gate.core.json_files import read_jsonl
-from gate.core.model import Name, TextOrData, explain
+from gate.core.model import Name, explain
 from gate.core.project import Project, shown
 from gate.targets.answers import Answer
 from gate.targets.base import Target
@@ -18,10 +18,15 @@ if TYPE_CHECKING:
 
 class _Row(Answer):
     id: Name
-    output: TextOrData
     grader: Name | None = None
     """For a replayed judge: the grader this row answers. Without it, the row answers any."""
     latency: float | None = None
+
+    @model_validator(mode="after")
+    def _has_an_answer(self) -> Self:
+        if self.model_fields_set.isdisjoint({"output", "tool_calls"}):
+            raise ValueError('"output" is required')
+        return self
 
 
 class Replay(Target):

@@ -1,4 +1,5 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -44,6 +45,13 @@ def test_a_provider_suite_runs_and_its_workflow_passes_the_key(ws, server):
     assert steps(ws)[-1]["env"] == {"OPENAI_API_KEY": "${{ secrets.OPENAI_API_KEY }}"}
     assert ws.update().report["overall"]["after"] == 1
     assert server.calls[0].body["model"] == "1.10"
+
+
+def test_the_manual_opens_with_the_workflow_that_is_written(ws):
+    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=ws.root, check=True)
+    ws.gate("init", "--openai", "m", code=0)
+    manual = Path(__file__).resolve().parents[2] / "docs/action.md"
+    assert f"```yaml\n{ws.read(WORKFLOW)}```" in manual.read_text(encoding="utf-8")
 
 
 def test_nothing_is_overwritten(ws):

@@ -94,6 +94,7 @@ SAVED = {
     "wrapped.json": json.dumps({"cases": CLEAN}),
     "lines.json": "\n".join(map(json.dumps, CLEAN)),
     "list.jsonl": json.dumps(CLEAN, indent=2),
+    "joined.jsonl": "".join(f"\ufeff{json.dumps(case)}\n" for case in CLEAN),
     "gaps.jsonl": "\ufeff" + "\r\n\r\n".join(map(json.dumps, CLEAN)),
 }
 
@@ -135,6 +136,14 @@ def test_a_saved_file_means_what_the_clean_one_means(load, name):
         ("a.yaml", "input: ééé\nexpected: \x1b", "a.yaml:2: not valid YAML"),
         ("a.yaml", "input: q\nInput: r\nexpected: a", 'both "Input" and "input"'),
         ("a.json", '[\n{"input": "q",}\n]', "a.json:2: not valid JSON"),
+        ("a.json", '[\n{"input": "q"},\n{"input": NaN}]', "a.json:3: not valid JSON: NaN"),
+        ("a.json", '[\n{"id": 1, "id": 2}]', 'a.json:2: not valid JSON: the key "id" appears'),
+        ("a.json", "// mine\n[]", "it has no comments"),
+        ("a.json", "```json\n[]\n```", "remove the Markdown fence"),
+        ("a.json", "", "it is empty"),
+        ("a.jsonl", "{'input': 'q'}", "straight double quotes"),
+        ("a.csv", "id,input,weight\nTotal,,9", "a.csv:2: a row of totals"),
+        ("a.csv", "input,category\nq,caf\u00e9\nr,cafe\u0301.", "spell it one way"),
         ("a.xlsx", "PK", "a.xlsx: save cases as one of"),
     ],
 )

@@ -174,3 +174,14 @@ def test_reuse_never_hides_an_edit_to_the_apps_own_file(ws, target):
     assert ws.run(code=0).report["usage"]["calls"] == 0
     ws.write("app.py", source.replace("Oslo", "Bern"))
     ws.run(code=1)
+
+
+def test_a_replayed_row_has_an_output_or_calls(ws):
+    replay = {"type": "replay", "file": "o.jsonl"}
+    ws.write(
+        "o.jsonl", '{"id": "000", "tool_calls": [{"name": "f"}]}\n{"id": "001", "output": 1.10}'
+    )
+    assert [output.shown for output in play(ws, replay, "a", "b")] == ["→ f({})", "1.10"]
+    ws.write("o.jsonl", [{"id": "a", "ouptut": "x"}, *[{"id": "b", "output": "x"}] * 2])
+    with pytest.raises(GateError, match=r'o.jsonl:1: "output" is required\n.*o.jsonl:3: a second'):
+        play(ws, replay)
