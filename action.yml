@@ -9,8 +9,8 @@ inputs:
     default: gate.yml
   mode:
     description: >-
-      `check` compares with the baseline, `update` records it, and `auto` records it on a push to
-      the default branch and checks otherwise.
+      `check` compares with the baseline, and `update` records it. `auto` records it on the default
+      branch, after a push or a manual run that is not `fresh`, and checks otherwise.
     default: auto
   github-token:
     description: Needs `pull-requests` write access to comment, and `contents` to record a baseline.
@@ -21,6 +21,14 @@ inputs:
   fresh:
     description: Whether to reuse nothing, and block on provider drift.
     default: "false"
+  comment-author:
+    description: For a GitHub App's token, its login, as `my-app[bot]`, to find the comment again.
+  resume:
+    description: Journals from `gate collect`, or folders of them, one on each line.
+  html:
+    description: A path to write the HTML report to.
+  junit:
+    description: A path to write JUnit XML to.
 outputs:
   verdict:
     description: "`pass`, `regression` or `error`."

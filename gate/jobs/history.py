@@ -6,12 +6,15 @@ from pathlib import Path
 
 from gate.baseline.git import Repository
 from gate.baseline.git_suite import place_in
+from gate.baseline.model import hidden_id
 from gate.core.errors import GateError
 from gate.core.project import read_text, shown
 from gate.jobs import history_trends as trends
 from gate.jobs.history_git import Version, contents, stored_versions
 from gate.jobs.history_grid import GridBuilder
 from gate.suite.config import read_config
+
+_ID_WORDS = 12
 
 
 @dataclass
@@ -60,14 +63,15 @@ def history(config: Path, last: int | None = None) -> History:
             "`gate run` says what is wrong with the latest"
         )
     grid = builder.grid()
-    _conceal(grid.hidden_since, [*versions, *unreadable])
+    hidden = {case.id for case in grid.cases if case.holdout}
+    for version in [*versions, *unreadable] if hidden else ():
+        version.subject = _concealed(version.subject, hidden)
     return History(
         place.name,
         versions[::-1],
         trends.overall(grid),
         trends.categories(grid),
-        trends.failing(grid),
-        sum(case.holdout and case.passes < case.runs for case in grid.cases),
+        *trends.failing(grid),
         trends.flakiest(grid),
         unreadable,
         repository.ask("rev-parse", "--is-shallow-repository") == "true",
@@ -75,11 +79,11 @@ def history(config: Path, last: int | None = None) -> History:
     )
 
 
-def _conceal(ids: set[str], versions: list[Version]) -> None:
-    """A commit may have named a case before it became a holdout."""
-    for version in versions:
-        for name in sorted(
-            (name for name in ids if name in version.subject), key=len, reverse=True
-        ):
-            whole = rf"(?<!\w){re.escape(name)}(?!\w)"
-            version.subject = re.sub(whole, "(holdout)", version.subject)
+def _concealed(subject: str, hidden: set[str]) -> str:
+    """A commit may name a holdout case. Only its hash is known, so each run of words is tried."""
+    words = [word.span() for word in re.finditer(r"\w+", subject)]
+    for index, (start, _) in enumerate(words):
+        for _, end in reversed(words[index : index + _ID_WORDS]):
+            if hidden_id(subject[start:end]) in hidden:
+                return f"{subject[:start]}(holdout){_concealed(subject[end:], hidden)}"
+    return subject

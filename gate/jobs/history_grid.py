@@ -41,8 +41,6 @@ class Grid:
     passes: NDArray[np.int16]
     rates: list[dict[str, tuple[float, int]]]
     """For each version and each category it had: the sum of its cases' rates, and their number."""
-    hidden_since: set[str]
-    """Ids that older versions show, and that are holdout now."""
 
 
 class GridBuilder:
@@ -51,7 +49,6 @@ class GridBuilder:
     def __init__(self) -> None:
         self._cases: list[Line] = []
         self._rows: dict[str, int] = {}
-        self._hidden_since: set[str] = set()
         self._columns: list[NDArray[np.int16]] = []
         self._rates: list[dict[str, tuple[float, int]]] = []
 
@@ -62,14 +59,13 @@ class GridBuilder:
         counts = np.array([[line.runs for line in lines], [line.passes for line in lines]])
         if len(set(ids)) < len(ids) or (counts[1] > counts[0]).any():
             raise ValueError("the baseline contradicts itself")
+        # A case keeps its row when it moves into or out of the holdout. One that is gone has -1.
         if not self._cases:
             self._cases = lines
             self._rows = {hidden_id(name): row for row, name in enumerate(ids)}
             self._rows |= {name: row for row, name in enumerate(ids)}
         for name in [name for name in ids if name not in self._rows]:
-            self._rows[name] = row = self._rows.get(hidden_id(name), -1)
-            if row >= 0:
-                self._hidden_since.add(name)
+            self._rows[name] = self._rows.get(hidden_id(name), -1)
         rows = np.array([self._rows[name] for name in ids])
         column = np.zeros((2, len(self._cases)), np.int16)
         column[:, rows[rows >= 0]] = counts[:, rows >= 0]
@@ -79,7 +75,7 @@ class GridBuilder:
     def grid(self) -> Grid:
         """Its columns run from the oldest version to the newest."""
         runs, passes = np.stack(self._columns[::-1], axis=-1)
-        return Grid(self._cases, runs, passes, self._rates[::-1], self._hidden_since)
+        return Grid(self._cases, runs, passes, self._rates[::-1])
 
 
 def _by_category(lines: list[Line], rates: NDArray[np.float64]) -> dict[str, tuple[float, int]]:

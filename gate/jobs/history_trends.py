@@ -1,7 +1,7 @@
 """What a grid of versions shows. A version is named by its column, and 0 is the oldest."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
@@ -9,13 +9,17 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.jobs.history_grid import Grid
+from gate.jobs.history_grid import Grid, Line
 
 FALSE_FALL_RATE = 0.05
 """The chance that noise alone is shown as a fall, over all categories and versions."""
 _FLAKY_FLIPS = 3
 """A case that broke and was then fixed has flipped twice, and is not flaky."""
+_SUDDEN_SHARE = 0.8
 _ROUNDING = 1e-9
+
+Since = Literal["broke", "added", "start"]
+"""A case had passed before a version; or that version added it; or that one is the oldest."""
 
 
 @dataclass
@@ -26,10 +30,12 @@ class Fall:
     cases: int
     before: float
     after: float
-    steps: int
-    """How many versions since then were lower than the one before."""
     largest_step: float
     largest_step_version: int
+
+    @property
+    def sudden(self) -> bool:
+        return self.largest_step >= _SUDDEN_SHARE * (self.before - self.after)
 
 
 @dataclass
@@ -49,8 +55,7 @@ class Failing:
     passes: int
     version: int
     """The first of its present row of failing versions."""
-    since: Literal["broke", "added", "start"]
-    """It had passed before that version; or that one added it; or that one is the oldest."""
+    since: Since
 
 
 @dataclass
@@ -112,7 +117,6 @@ def _fall(runs: NDArray[np.int16], passes: NDArray[np.int16], z: float) -> Fall 
         int(kept.sum()),
         float(since[0]),
         float(since[-1]),
-        int((drops > 0).sum()),
         float(drops.max()),
         best + 1 + int(drops.argmax()),
     )
@@ -136,37 +140,43 @@ def _carried(runs: NDArray[np.int16], passes: NDArray[np.int16]) -> NDArray[np.f
     return np.take_along_axis(passes / np.maximum(runs, 1), seen, axis=1)
 
 
-def _unsteady(grid: Grid) -> Sequence[int]:
-    """The rows of the cases that may be named and have ever failed a run."""
-    rows = np.flatnonzero((grid.passes < grid.runs).any(axis=1)).tolist()
-    return [row for row in rows if not grid.cases[row].holdout]
+def _unsteady(grid: Grid) -> Iterator[tuple[Line, NDArray[np.int16], NDArray[np.int16]]]:
+    """The cases that have ever failed a run, with their runs and passes."""
+    for row in np.flatnonzero((grid.passes < grid.runs).any(axis=1)):
+        yield grid.cases[row], grid.runs[row], grid.passes[row]
 
 
-def failing(grid: Grid) -> list[Failing]:
-    """Cases that once passed come first, the latest to break at the top."""
-    found = []
-    for row in _unsteady(grid):
-        case, runs, passes = grid.cases[row], grid.runs[row], grid.passes[row]
-        if case.passes == case.runs:
+def failing(grid: Grid) -> tuple[list[Failing], int]:
+    """Cases that once passed come first, the latest to break at the top. Holdouts are counted."""
+    found, holdout = [], 0
+    for case, runs, passes in _unsteady(grid):
+        start = _after_last((runs > 0) & (passes == runs))
+        if ((passes > 0) & (passes < runs))[:start].any():
+            # It has recovered from a failed run before, so only failing every run means much.
+            start = _after_last(passes > 0)
+        if start == len(runs):
             continue
-        passed = np.flatnonzero((runs > 0) & (passes == runs))
-        start = int(passed[-1]) + 1 if len(passed) else 0
         version = start + int((runs[start:] > 0).argmax())
-        since: Literal["broke", "added", "start"] = (
-            "broke" if start else "added" if version else "start"
-        )
-        found.append(Failing(case.id, case.category, case.runs, case.passes, version, since))
-    return sorted(found, key=lambda f: (f.since != "broke", -f.version, f.passes / f.runs, f.id))
+        since: Since = "broke" if start else "added" if version else "start"
+        if case.holdout:
+            holdout += 1
+        else:
+            found.append(Failing(case.id, case.category, case.runs, case.passes, version, since))
+    found.sort(key=lambda f: (f.since != "broke", -f.version, f.passes / f.runs, f.id))
+    return found, holdout
+
+
+def _after_last(marks: NDArray[np.bool_]) -> int:
+    return int(np.flatnonzero(marks).max(initial=-1)) + 1
 
 
 def flakiest(grid: Grid) -> list[Flaky]:
     found = []
-    for row in _unsteady(grid):
-        case, present = grid.cases[row], grid.runs[row] > 0
-        runs, passes = grid.runs[row, present], grid.passes[row, present]
+    for case, all_runs, all_passes in _unsteady(grid):
+        runs, passes = all_runs[all_runs > 0], all_passes[all_runs > 0]
         mixed = int(((passes > 0) & (passes < runs)).sum())
         flips = int(np.diff(passes == runs).sum())
-        if mixed or flips >= _FLAKY_FLIPS:
+        if not case.holdout and (mixed or flips >= _FLAKY_FLIPS):
             rate = float(passes.sum() / runs.sum())
             found.append(Flaky(case.id, case.category, len(runs), mixed, flips, rate))
     return sorted(found, key=lambda f: (-f.mixed - f.flips, f.id))

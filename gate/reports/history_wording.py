@@ -47,12 +47,13 @@ def falls(history: History) -> Iterator[Phrase]:
         if fall.cases < trend.cases:
             rates += f" on the {plural(fall.cases, 'case')} that it had then"
         worst = commit(history.versions[fall.largest_step_version])
-        if fall.steps == 1:
+        if fall.sudden:
             yield [quote(trend.name), " fell at ", *worst, f", {rates}."]
         else:
             since = commit(history.versions[fall.version])
             largest = points(-fall.largest_step, places)
-            steps = f", {rates}, in {fall.steps:,} steps. The largest was {largest} points, at "
+            over = plural(len(history.versions) - 1 - fall.version, "baseline")
+            steps = f", {rates} over {over}. The largest step was {largest} points, at "
             yield [quote(trend.name), " has slid since ", *since, steps, *worst, "."]
 
 

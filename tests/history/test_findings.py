@@ -26,10 +26,10 @@ def test_it_shows_a_slow_slide_and_not_a_category_that_got_harder_cases(repo):
     assert sliding["rates"] == [0.9, 1, 0.95, 0.9, 0.85, 0.8]
     assert result.report["overall"]["rates"][0] == pytest.approx(20 / 22)
     assert f"sliding has slid since {commits[1][:7]}" in said(result)
-    assert "100% → 80%, in 4 steps. The largest was −5 points" in said(result)
+    assert "100% → 80% over 4 baselines. The largest step was −5 points" in said(result)
     assert "90% ▅█▆▅▃▁ 80%" in said(result)
     assert f"sudden fell at {commits[4][:7]}" in said(result)
-    assert (sudden["fall"]["steps"], harder["fall"], harder["rates"][1]) == (1, None, 0.5)
+    assert (sudden["fall"]["largest_step"], harder["fall"], harder["rates"][1]) == (1, None, 0.5)
 
 
 def test_it_names_the_commit_at_which_each_case_began_to_fail(repo):
@@ -66,7 +66,16 @@ def test_the_flakiest_come_first(repo):
     result = repo.history()
     found = [(c["id"], c["mixed"], c["flips"], c["rate"]) for c in result.report["flakiest"]]
     assert found == [("wild", 3, 2, 0.55), ("mild", 1, 2, 0.95)]
-    assert "wild (1/5)" in result.stdout
+    assert [case["id"] for case in result.report["failing"]] == ["broken"]
+
+
+def test_a_flaky_case_is_dated_from_when_it_stopped_passing_at_all(repo):
+    for flaky, steady in ((4, 5), (5, 5), (3, 2), (0, 1), (0, 2)):
+        repo.record({"flaky": (flaky, 5), "steady": (steady, 5)})
+    result = repo.history()
+    found = [(case["id"], case["version"]) for case in result.report["failing"]]
+    assert found == [("flaky", 3), ("steady", 2)]
+    assert "steady (2/5)" in result.stdout
 
 
 @pytest.mark.parametrize(("loss", "least", "most"), [(0, 0, 2), (0.25, 38, 40)])
@@ -85,12 +94,13 @@ def test_noise_is_seldom_called_a_slide_and_a_real_one_is_found(loss, least, mos
 def test_a_holdout_is_counted_and_never_named(repo):
     for passes in (1, 0, 1, 0):
         repo.record({"secret-7": passes, "freed": 1}, "Fix secret-7", holdout=["freed"])
-    repo.record({"secret-7": 0, "freed": 0}, holdout=["secret-7"])
+    hidden = ["secret-7", "new/secret one"]
+    repo.record(dict.fromkeys([*hidden, "freed"], 0), "Add `new/secret one`.", holdout=hidden)
     result = repo.history("--html", "page.html")
     for text in (result.text, repo.read("page.html"), str(result.report)):
-        assert "secret-7" not in text
+        assert "secret" not in text
         assert "holdout-" not in text
-    assert "2 failing cases (1 holdout, not named)" in result.stdout
+    assert "3 failing cases (2 holdout, not named)" in result.stdout
     assert [(case["id"], case["since"]) for case in result.report["failing"]] == [
         ("freed", "broke")
     ]
