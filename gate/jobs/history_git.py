@@ -103,9 +103,9 @@ def _recordings(
         repository.branch(name) or repository.resolve(f"refs/heads/{name}") for name in branches
     }
     log = _log(
-        repository, "%H%n%B", "--topo-order", "--grep=Gate-Source", head, *filter(None, tips)
+        repository, "%H%n%cn%n%B", "--topo-order", "--grep=Gate-Source", head, *filter(None, tips)
     )
-    found = {commit: recorded_by(Commit(commit, [], message)) for commit, message in log}
+    found = {commit: recorded_by(Commit(commit, [], who, text)) for commit, who, text in log}
     paths = {place.baseline for place in places}
     return {commit: said for commit, said in found.items() if said and said[0] in paths}
 
