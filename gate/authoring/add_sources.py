@@ -10,8 +10,10 @@ import typer
 from gate.authoring.add_logs import is_case, logged_case
 from gate.authoring.draft import Draft
 from gate.core.errors import GateError, Problems
+from gate.core.json_files import read_items
 from gate.core.project import read_text, shown
-from gate.suite.case_files import FIELDS, Row, json_items
+from gate.core.text import as_text
+from gate.suite.case_files import FIELDS, Row
 
 
 @dataclass
@@ -23,7 +25,12 @@ class Flags:
     def on(self, data: dict[str, Any]) -> dict[str, Any]:
         own = data.get("graders") or []
         graders = [*(own if isinstance(own, list) else [own]), *self.graders]
-        return data | self.fields | {"graders": graders or None}
+        case = data | self.fields | {"graders": graders or None}
+        try:
+            as_text(case).encode()
+        except UnicodeEncodeError:
+            raise GateError("what was typed is not UTF-8; use a UTF-8 locale") from None
+        return case
 
 
 def _stdin() -> str:
@@ -36,7 +43,7 @@ def _stdin() -> str:
 def _holds_cases(text: str) -> bool:
     """Piped JSON is the input itself, unless it starts with a case or a conversation."""
     try:
-        first = next(json_items(text, "stdin", set(), Problems()), None)
+        first = next(read_items(text, "stdin", Problems()), None)
     except GateError:
         return False
     return first is not None and text.lstrip().startswith("{") and is_case(first[1])
@@ -47,7 +54,10 @@ def _logged(text: str, file: str, draft: Draft, flags: Flags, problems: Problems
     bare_model = "model" in draft.caller("target")
     keep_system = bare_model and all(message.role == "user" for message in draft.config.prompt)
     rows = []
-    for line, data, _ in json_items(text, file, set(), problems):
+    items = [(line, data) for line, data, _ in read_items(text, file, problems)]
+    if items and all(isinstance(data, dict) and "role" in data for _, data in items):
+        items = [(1, [message for _, message in items])]  # the file is one conversation
+    for line, data in items:
         with problems.gather(f"{file}:{line}"):
             case = flags.on(logged_case(data, keep_system=keep_system))
             rows.append(Row(case, file, line, None, None))

@@ -11,6 +11,8 @@ from gate.core.errors import GateError, Problems
 from gate.core.scalars import scalar
 
 Row = tuple[int, Any]
+Item = tuple[int, Any, bool]
+"""A line, the value that starts on it, and whether that is the whole file."""
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
@@ -119,3 +121,25 @@ def read_jsonl(text: str, file: str, problems: Problems) -> Iterator[Row]:
                 yield number, read_json(line.removeprefix("\ufeff"), file, number)
             except GateError as error:
                 problems.add(str(error))
+
+
+def listed_items(text: str, items: list[Any]) -> Iterator[Item]:
+    """The items of the first list in `text`."""
+    for line, item in zip(item_lines(text, text.index("[")), items, strict=True):
+        yield line, item, False
+
+
+def read_items(text: str, file: str, problems: Problems) -> Iterator[Item]:
+    """A value on each line, a list, or one value: each is found under either suffix."""
+    start = text.lstrip()
+    first_line, _, rest = start.partition("\n")
+    next_start = rest.lstrip()[:1]
+    has_lines = first_line[:1] + first_line.rstrip()[-1:] in ("{}", "[]") and next_start in {*"{["}
+    lines_meant = not file.lower().endswith(".json") and not start.startswith(("[", "{\n"))
+    if has_lines or lines_meant:
+        for line, data in read_jsonl(text, file, problems):
+            yield line, data, False
+    elif isinstance(data := read_json(text, file), list):
+        yield from listed_items(text, data)
+    else:
+        yield 1, data, True

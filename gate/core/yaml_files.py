@@ -146,6 +146,18 @@ class _Builder:
             yield event
 
 
+def _advice(text: str, line: int) -> str:
+    """The parser often notices a slip one line late."""
+    near = _LINE_BREAK.split(text)[max(line - 2, 0) : line]
+    if any("\xa0" in row for row in near):
+        return "replace the no-break space, as pasted from a web page, with a plain one"
+    if any(row.startswith("```") for row in near):
+        return "remove the Markdown fence"
+    if any(row.lstrip(" ").startswith("\t") for row in near):
+        return "indent with spaces, not tabs"
+    return 'check the indentation, and quote text that holds ": " or starts with a symbol'
+
+
 def read_yaml_documents(text: str, file: str) -> list[Document]:
     """Every document in the file that is not empty."""
     events = yaml.parse(text, Loader=yaml.CSafeLoader)
@@ -158,10 +170,8 @@ def read_yaml_documents(text: str, file: str) -> list[Document]:
                 documents.append(Document(file, builder.value(next(events), ()), builder.lines))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        builder.problems.add(
-            f"{file}:{line}: not valid YAML: {error.problem} {error.context or ''}".rstrip()
-            + '; indent with spaces, and quote text that holds ": " or starts with a symbol'
-        )
+        said = f"{error.problem} {error.context or ''}".rstrip()
+        builder.problems.add(f"{file}:{line}: not valid YAML: {_advice(text, line)} ({said})")
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         builder.problems.add(f"{file}:{line}: not valid YAML: {error.reason}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from gate.core.csv_files import read_csv
 from gate.core.errors import GateError, Problems
-from gate.core.json_files import item_lines, read_json, read_jsonl
+from gate.core.json_files import Item, listed_items, read_items
 from gate.core.project import Project, read_text, shown
 from gate.core.yaml_files import read_yaml_documents
 from gate.suite.case_cells import case_of
@@ -32,33 +32,16 @@ class Row:
     """The sub-folder that it lies in."""
 
 
-Item = tuple[int, Any, bool]
-"""A line, the case that starts on it, and whether it is the whole file."""
-
-
 def _wraps_cases(data: Any) -> bool:
     return isinstance(data, dict) and list(data) == ["cases"] and isinstance(data["cases"], list)
 
 
-def json_items(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
-    """One value, or one on each line: either is found under either suffix."""
-    start = text.lstrip()
-    first_line, _, rest = start.partition("\n")
-    lines_meant = not file.lower().endswith(".json")
-    whole_line = first_line.startswith("{") and first_line.rstrip().endswith("}")
-    if (whole_line and rest.lstrip().startswith("{")) or (
-        lines_meant and not start.startswith(("[", "{\n"))
-    ):
-        for line, data in read_jsonl(text, file, problems):
-            yield line, data, False
-        return
-    data = read_json(text, file)
-    items = data["cases"] if _wraps_cases(data) else data
-    if not isinstance(items, list):
-        yield 1, data, True
-        return
-    for line, item in zip(item_lines(text, text.index("[")), items, strict=True):
-        yield line, item, False
+def _json(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
+    for line, data, whole in read_items(text, file, problems):
+        if whole and _wraps_cases(data):
+            yield from listed_items(text, data["cases"])
+        else:
+            yield line, data, whole
 
 
 def _csv(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[Item]:
@@ -83,9 +66,9 @@ def _yaml(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[
 
 
 READERS: dict[str, Callable[[str, str, Set[str], Problems], Iterator[Item]]] = {
-    ".json": json_items,
-    ".jsonl": json_items,
-    ".ndjson": json_items,
+    ".json": _json,
+    ".jsonl": _json,
+    ".ndjson": _json,
     ".yaml": _yaml,
     ".yml": _yaml,
     ".csv": _csv,

@@ -6,7 +6,7 @@ from pydantic import PrivateAttr, ValidationError, model_validator
 
 from gate.core.errors import CallError, GateError, Problems
 from gate.core.exchange import Output, Request
-from gate.core.json_files import read_jsonl
+from gate.core.json_files import read_items
 from gate.core.model import Name, explain
 from gate.core.project import Project, shown
 from gate.targets.answers import Answer
@@ -42,7 +42,7 @@ class Replay(Target):
 
     def prepare(self, project: Project) -> None:
         file, problems, outputs = shown(project.path(self.file)), Problems(), self._outputs
-        for line, data in read_jsonl(project.read(self.file), file, problems):
+        for line, data, _ in read_items(project.read(self.file), file, problems):
             try:
                 row = _row(data, f"{file}:{line}")
             except GateError as error:

@@ -80,6 +80,12 @@ def test_logged_conversations_become_cases_once(ws):
     assert cases(ws) == made
 
 
+def test_a_log_may_be_bare_lists_of_messages(ws):
+    ws.write("log.jsonl", [[{"role": "user", "content": text}] for text in ("a", "b")])
+    ws.gate("add", "--from", "log.jsonl", "--not-contains", "Sorry", code=0)
+    assert list(cases(ws)) == ["a", "b"]
+
+
 def test_a_bad_log_names_every_line_and_adds_nothing(ws):
     good = json.dumps({"input": "q", "expected": "a"})
     ws.write("log.jsonl", f'{good}\n{{"text": "?"}}\n{{cut\n{{"input": "no check"}}')
@@ -97,6 +103,7 @@ def test_a_bad_log_names_every_line_and_adds_nothing(ws):
         (["new", "--expected", "b", "--id", "old"], 'duplicate id "old"'),
         (["q", "--expected", "b"], '"old" at cases/old.yaml:1 has the same input'),
         (["--expected", "b"], "no input"),
+        (["Zo\udceb", "--expected", "b"], "not UTF-8"),
     ],
 )
 def test_a_case_that_would_break_the_suite_is_refused(ws, args, words):

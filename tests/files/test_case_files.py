@@ -144,6 +144,9 @@ def test_a_saved_file_means_what_the_clean_one_means(load, name):
         ("a.jsonl", "{'input': 'q'}", "straight double quotes"),
         ("a.csv", "id,input,weight\nTotal,,9", "a.csv:2: a row of totals"),
         ("a.csv", "input,category\nq,caf\u00e9\nr,cafe\u0301.", "spell it one way"),
+        ("a.yaml", "input:\xa0q\nexpected: a", "a.yaml:2: not valid YAML: replace the no-break"),
+        ("a.yaml", "input:\n\tcity: Lima", "a.yaml:2: not valid YAML: indent with spaces"),
+        ("a.yaml", "```yaml\ninput: q\n```", "remove the Markdown fence"),
         ("a.xlsx", "PK", "a.xlsx: save cases as one of"),
     ],
 )

@@ -182,6 +182,8 @@ def test_a_replayed_row_has_an_output_or_calls(ws):
         "o.jsonl", '{"id": "000", "tool_calls": [{"name": "f"}]}\n{"id": "001", "output": 1.10}'
     )
     assert [output.shown for output in play(ws, replay, "a", "b")] == ["→ f({})", "1.10"]
+    ws.write("o.jsonl", '[\n{"id": "000", "output": "in a list"}\n]')
+    assert play(ws, replay).text == "in a list"
     ws.write("o.jsonl", [{"id": "a", "ouptut": "x"}, *[{"id": "b", "output": "x"}] * 2])
     with pytest.raises(GateError, match=r'o.jsonl:1: "output" is required\n.*o.jsonl:3: a second'):
         play(ws, replay)
