@@ -14,6 +14,7 @@ from gate.results.report import CaseResult, Cause
 _GAP = " … "
 _CUT = clip("x" * 2 * OUTPUT_CHARACTERS, OUTPUT_CHARACTERS).index(_GAP)
 _ANCHOR = 40
+_SURROUNDING = 32
 _MATCHED_LINES = 400
 """Matching takes quadratic time, so more differing lines than this count as one place."""
 
@@ -150,7 +151,9 @@ def _narrowed(old: str, new: str, characters: int) -> tuple[str, str]:
     """Drop most of what long texts share at either end."""
     if max(len(old), len(new)) <= characters:
         return old, new
-    start, end = (max(0, shared - characters // 5) for shared in _shared_ends(old, new))
+    start, end = (
+        max(0, shared - min(_SURROUNDING, characters // 5)) for shared in _shared_ends(old, new)
+    )
     first, second = (
         f"{'…' * (start > 0)}{text[start : len(text) - end]}{'…' * (end > 0)}"
         for text in (old, new)

@@ -25,7 +25,7 @@ def _verdict(report: Report) -> str:
             return "Baseline not recorded"
         return "Baseline unchanged" if report.baseline_changed is False else "Baseline recorded"
     if report.verdict == "error":
-        return "Could not judge"
+        return "Error"
     if report.verdict == "pass":
         return "Passed"
     return "Regression from A" if report.kind == "compare" else "Blocked"
@@ -36,10 +36,11 @@ def _clauses(report: Report) -> list[Phrase]:
     if not overall.judged:
         return [["nothing was judged"]]
     judged = f"{overall.judged:,} of {plural(overall.cases, 'case')} judged"
+    partly = [[f"only {judged}"]] if overall.judged < overall.cases else []
     if report.verdict == "error":
-        return [[judged]]
+        return partly or [[judged]]
     if report.verdict == "regression":
-        return _breaches(report) + ([[f"only {judged}"]] if overall.judged < overall.cases else [])
+        return _breaches(report) + partly
     passing = f"{plural(overall.cases, 'case')}, {percent(overall.after, decimals(report))} passing"
     if report.kind == "update":
         return [[passing], *(_breaches(report) if report.broken_rules else [])]

@@ -17,7 +17,10 @@ _ICONS = {"pass": "✅", "regression": "❌", "error": "⚠️"}
 _OUTPUT_ROOM = Room(places=3, lines=6, characters=400)
 _BRIEF_ROOM = Room(places=1, lines=1, characters=80)
 _CAUSE_ROOM = Room(places=5, lines=8, characters=600)
-_ROWS = 30
+_ROWS = 50
+_OPEN_ROWS = 12
+_WORST_ROWS = 8
+"""With more than `_OPEN_ROWS` categories, only the worst stand outside a fold."""
 _NAMES = 10
 _OPEN_EXAMPLES = 10
 _ALIKE = 10
@@ -59,14 +62,17 @@ def render(report: Report, limit: int = 60_000) -> str:
     def taken(blocks: Iterable[str]) -> list[str]:
         return [space.take(block, keep) for block in blocks]
 
-    lead = taken(_lead(report))
+    leads = (list(_lead(report, most)) for most in (_NAMES, 3))
+    fitting = (blocks for blocks in leads if sum(map(_size, blocks)) < space.left // 2)
+    lead = taken(next(fitting, _lead(report, 1)))
     judged = report.overall.judged > 0
     rates = taken(_rates(report)) if judged else []
     source = taken([gfm.inline(wording.provenance(report))]) if report.overall.cases else []
     others = taken([_bullets(wording.other_cases(report, _NAMES))])
-    causes, further = taken([_causes(report), _further(report)]) if judged else ("", "")
+    causes = taken([_causes(report)]) if judged else []
+    folded = taken([_further(report), _all_categories(report)]) if judged else []
     failing = _failing(report, groups, space) if groups else ""
-    blocks = [top, *lead, *rates, causes, failing, *others, further, *source, steps]
+    blocks = [top, *lead, *rates, *causes, failing, *others, *folded, *source, steps]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -74,25 +80,33 @@ def _bullets(phrases: Iterable[Phrase], indent: str = "") -> str:
     return "\n".join(f"{indent}- {gfm.inline(phrase)}" for phrase in phrases)
 
 
-def _lead(report: Report) -> Iterable[str]:
+def _lead(report: Report, most: int) -> Iterable[str]:
     if paired := comparison(report):
         yield f"**{paired[0]}:** {gfm.inline(paired[1])}"
-    if problems := [clip(problem, 1500) for problem in report.problems[:20]]:
+    if problems := [clip(problem, 200 * most) for problem in report.problems[: 2 * most]]:
         if rest := len(report.problems) - len(problems):
             problems.append(f"and {plural(rest, 'more problem')}")
         yield gfm.message("\n".join(problems))
     if report.notices:
-        yield "> [!IMPORTANT]\n" + _bullets(wording.notices(report, _NAMES), "> ")
-    for fault in report.faults[:5]:
-        yield f"{gfm.inline(wording.unjudged(fault, _NAMES))}:\n\n{gfm.message(fault.message)}"
-    if rest := sum(fault.count for fault in report.faults[5:]):
+        yield "> [!IMPORTANT]\n" + _bullets(wording.notices(report, most), "> ")
+    faults = report.faults[: (most + 1) // 2]
+    for fault in faults:
+        yield f"{gfm.inline(wording.unjudged(fault, most))}:\n\n{gfm.message(fault.message)}"
+    if rest := sum(fault.count for fault in report.faults[len(faults) :]):
         yield f"{plural(rest, 'more case')} could not be judged, for other reasons."
 
 
 def _rates(report: Report) -> Iterable[str]:
-    yield gfm.table(tables.categories(report, _ROWS))
+    count = len(report.categories)
+    yield gfm.table(tables.categories(report, _WORST_ROWS if count > _OPEN_ROWS else None))
     yield wording.counts(report)
     yield from map(gfm.inline, wording.remarks(report, _NAMES))
+
+
+def _all_categories(report: Report) -> str:
+    if (count := len(report.categories)) <= _OPEN_ROWS:
+        return ""
+    return gfm.details(f"{count:,} categories", gfm.table(tables.categories(report, _ROWS)))
 
 
 def _causes(report: Report) -> str:

@@ -106,6 +106,27 @@ def fallen(ws):
     return reported(ws, "update")
 
 
+def stored(ws):
+    one(ws)
+    ws.gate("update", "--baseline", "b.json", code=0)
+    return reported(ws, "compare", "baselines/main.json", "b.json")
+
+
+def slid(ws):
+    """Each case of one category now fails one run in four."""
+    seen = Counter()
+
+    def answer(call):
+        seen[call.text] += 1
+        return "Rome" if seen[call.text] == 8 and call.text[-1] in "02468" else "Oslo"
+
+    with ModelServer() as server:
+        server.answer = answer
+        ws.suite(_capitals(40), server.target(), run={"repeats": 4})
+        ws.gate("update", code=0)
+        return reported(ws, "run")
+
+
 def many(ws):
     """400 regressions with 3 KB outputs, the last 20 each in a category of its own."""
     filler = "".join(f"Sentence {n} of a long answer, with é and 😀 in it. " for n in range(30))
@@ -204,6 +225,8 @@ EXIT_CODES = {
     broken: 2,
     first: 0,
     fallen: 0,
+    stored: 1,
+    slid: 1,
     many: 1,
     hostile: 1,
     compared: 0,

@@ -13,8 +13,10 @@ HEADLINES = {
     "worst category `b`, 100% → 67%.",
     suites.floor: "❌ Blocked: `b` is at 67%, under its floor of 90%.",
     suites.holdout: "❌ Blocked: 1 case regressed, in `b`.",
-    suites.unjudged: "⚠️ Could not judge: 4 of 6 cases judged.",
-    suites.broken: "⚠️ Could not judge: nothing was judged.",
+    suites.unjudged: "⚠️ Error: only 4 of 6 cases judged.",
+    suites.broken: "⚠️ Error: nothing was judged.",
+    suites.slid: "❌ Blocked: `a` fell 100% → 75%.",
+    suites.stored: "❌ Regression from A: 1 case regressed; `b` fell 100% → 67%.",
     suites.first: "✅ Baseline recorded: 6 cases, 83% passing.",
     suites.fallen: "⚠️ Baseline recorded: 6 cases, 83% passing; 1 case regressed; "
     "`b` fell 100% → 67%.",
@@ -84,6 +86,20 @@ def test_the_first_pull_request_is_told_what_its_merge_does(ran):
     comment = markdown.render(report)
     assert "Passed: there is no baseline yet, and the merge records the first" in comment
     assert "Failing: `q3`" in comment
+
+
+def test_a_fall_with_no_proven_case_shows_the_cases_that_slipped(ran):
+    comment = ran(suites.slid).read("markdown")
+    assert "<summary>20 failing cases</summary>" in comment
+    assert "`q0` in `a` (flaky) passed 4 of 4 in the baseline, 3 of 4 now." in comment
+    assert "`gate accept --category a --reason" in comment
+
+
+def test_long_errors_are_shortened_and_not_dropped(ran):
+    report = ran(suites.broken).report()
+    report.problems = [f"cases.jsonl:{line}: " + "漢" * 5000 for line in range(100)]
+    comment = markdown.render(report)
+    assert "cases.jsonl:0:" in comment and "more problems" in comment
 
 
 def test_a_comparison_gives_its_statement_cost_and_latency(ran):

@@ -42,7 +42,6 @@ function body(item) {
     block("Accepted because", item.accepted),
     block("Could not be judged", item.error),
     block("Input", item.input),
-    block("Context", item.context),
     item.request?.map((message) => block(`Request, ${message.role}`, message.content)),
     block("Expected", item.expected),
     item.fields && fieldTable(item.fields),
@@ -50,6 +49,7 @@ function body(item) {
     first && grades(first),
     item.alike && block("The whole output", item.alike === first.text ? undefined : first.text),
     others.map((other) => [block(`Another output: ${other.facts}`, other.text), grades(other)]),
+    block("Context", item.context),
   );
 }
 
