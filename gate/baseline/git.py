@@ -22,6 +22,7 @@ class GitFailure(GateError):
 class Commit(NamedTuple):
     id: str
     parents: list[str]
+    committer: str
     message: str
 
 
@@ -91,8 +92,10 @@ class Repository:
     def commit(self, ref: str) -> Commit:
         """Read from the object itself: elsewhere, a shallow clone hides the parents."""
         head, _, message = self.run("cat-file", "commit", ref).partition("\n\n")
-        parents = [line[7:] for line in head.split("\n") if line.startswith("parent ")]
-        return Commit(ref, parents, message)
+        fields = [line.partition(" ") for line in head.split("\n")]
+        parents = [value for key, _, value in fields if key == "parent"]
+        committer = next(value for key, _, value in fields if key == "committer")
+        return Commit(ref, parents, committer.partition(" <")[0], message)
 
     def blob(self, commit: str, path: str) -> str | None:
         """A file's hash. None says that the commit lacks the file: a missing commit is an error."""
@@ -107,6 +110,12 @@ class Repository:
     def files(self, commit: str, folder: str = ".") -> list[str]:
         return self.run("ls-tree", "-rz", "--name-only", commit, "--", folder).split("\0")[:-1]
 
+    def yaml_files_with(self, commit: str, *words: str) -> list[str]:
+        patterns = [part for word in words for part in ("-e", word)]
+        options = ["-lzF", "--all-match", *patterns, commit, "--", "*.yml", "*.yaml"]
+        found = self.ask("--no-literal-pathspecs", "grep", *options) or ""
+        return [name.partition(":")[2] for name in found.split("\0") if name]
+
     def changed(self, old: str, new: str) -> list[str]:
         return self.run("diff-tree", "-r", "-z", "--name-only", old, new).split("\0")[:-1]
 
@@ -115,9 +124,21 @@ class Repository:
         return self.merge_base(old, new) == old
 
     def merge_base(self, one: str, other: str) -> str | None:
-        while (found := self.ask("merge-base", one, other)) is None and self.deepen():
-            pass
-        return found
+        while True:
+            found = self.ask("merge-base", one, other)
+            # Where a shallow history ends above it, a later common commit may be hidden.
+            sure = found in (one, other) or (
+                found and not self.run("rev-list", "--max-parents=0", one, other, f"^{found}")
+            )
+            if sure or not self.deepen():
+                return found
+
+    def has(self, commit: str) -> bool:
+        """Whether it is in the history, at whatever depth."""
+        while not self.resolve(commit):
+            if not self.deepen():
+                return False
+        return True
 
     def last_change(self, commit: str, path: str) -> Commit:
         while True:

@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from gate.baseline.file import loads
 from gate.baseline.git import Commit, Repository
 from gate.baseline.model import Baseline
 from gate.core.errors import GateError
 
+COMMITTER = "github-actions[bot]"
+_LOOK_BACK = 50
 _TRAILERS = re.compile(r"^ *Gate-Baseline: (.+)\n *Gate-Source: ([0-9a-f]{40,64})\r?$", re.M)
 
 
@@ -55,11 +58,8 @@ class Copy:
             return repository.commit(self.commit).parents[-1], True
         change = repository.last_change(self.commit, self.path)
         path, source = recorded_by(change) or ("", "")
-        while path == self.path and not repository.resolve(source) and repository.deepen():
-            pass
-        if path == self.path and repository.resolve(source):
-            return source, True
-        return change.id, False
+        vouched = path == self.path and repository.has(source)
+        return source if vouched else change.id, vouched
 
 
 def branch_commits(repository: Repository, name: str) -> Iterator[tuple[Commit, str]]:
@@ -68,18 +68,12 @@ def branch_commits(repository: Repository, name: str) -> Iterator[tuple[Commit, 
     Whatever else was pushed there, as by the "Update branch" button, is passed over.
     """
     tip, strangers = repository.branch(branch_of(name)), 0
-    while tip and strangers < 20:
-        while not repository.resolve(tip):
-            if not repository.deepen():
-                return
+    while tip and strangers < _LOOK_BACK and repository.has(tip):
         commit = repository.commit(tip)
         path, source = recorded_by(commit) or ("", "")
-        if [source] != commit.parents[-1:]:
+        if commit.committer != COMMITTER or [source] != commit.parents[-1:]:
             strangers += 1
-        else:
-            while not repository.resolve(source):
-                if not repository.deepen():
-                    return
+        elif repository.has(source):
             yield commit, path
             if len(commit.parents) == 1:
                 return
@@ -94,7 +88,8 @@ def copy_in_force(repository: Repository, commit: str, name: str, path: str) -> 
         # The committed file is the older one unless it has changed since, other than by a merge
         # of an earlier state of this branch.
         untouched = committed == repository.blob(newest.parents[-1], path)
-        if untouched or any(committed == repository.blob(c.id, path) for c in ours):
+        earlier = (repository.blob(c.id, path) for c in islice(ours, _LOOK_BACK))
+        if untouched or committed in earlier:
             return Copy(repository, path, blob, newest.id, branch_of(name))
     return Copy(repository, path, committed, commit) if committed else None
 

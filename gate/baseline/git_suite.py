@@ -6,6 +6,7 @@ The other commit's own config says so. A pull request that renames things change
 import posixpath
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import Any
 
 from gate.baseline.git import Repository
@@ -34,15 +35,12 @@ def place_at(repository: Repository, commit: str, now: Place, checkout: Reposito
     """None if the commit has no such suite, by this name or another."""
     if text := _text(repository, commit, now.config):
         return place_in(now.config, text) or now
-    found = {}
     # Before a move, the config was a file that is gone now, or one with this very baseline.
-    for name in repository.files(commit):
-        gone = name.endswith((".yml", ".yaml")) and not (checkout.root / name).exists()
-        beside = posixpath.dirname(name) == posixpath.dirname(now.config)
-        if gone or (beside and name.endswith((".yml", ".yaml"))):
-            place = place_in(name, text := _text(repository, commit, name))
-            if place and (gone or place.baseline == now.baseline):
-                found[place] = text.splitlines()
+    found = {
+        place: text.splitlines()
+        for place, text in suites_at(repository, commit).items()
+        if place.baseline == now.baseline or _is_gone(checkout.root / place.config)
+    }
     if not found:
         return now if repository.blob(commit, now.baseline) else None
     lines = (checkout.root / now.config).read_text(encoding="utf-8-sig").splitlines()
@@ -52,6 +50,18 @@ def place_at(repository: Repository, commit: str, now: Place, checkout: Reposito
         return place.baseline == now.baseline, place.name == now.name, ratio
 
     return max(found, key=likeness)
+
+
+def suites_at(repository: Repository, commit: str) -> dict[Place, str]:
+    """Each with its config's text."""
+    names = repository.yaml_files_with(commit, "cases", "target")
+    texts = {name: _text(repository, commit, name) for name in names}
+    return {place: text for name, text in texts.items() if (place := place_in(name, text))}
+
+
+def _is_gone(file: Path) -> bool:
+    """A link that was left in its place does not count."""
+    return not file.exists() or file.resolve() != file
 
 
 def _text(repository: Repository, commit: str, path: str) -> str:

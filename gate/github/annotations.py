@@ -15,7 +15,7 @@ _MOST = 10
 
 
 def annotate_report(report: Report) -> None:
-    unaccepted = report.kind == "update" and bool(report.broken_rules)
+    unaccepted = bool(report.baseline_changed and report.broken_rules)
     if report.verdict == "pass" and not unaccepted:
         return
     severity: Severity = "warning" if report.verdict == "pass" else "error"

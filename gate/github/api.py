@@ -114,5 +114,5 @@ def _patiently(call: Callable[[], _T]) -> _T:
         said = [data.get("message"), *(data.get("errors") or [])]
         words = [str(x.get("message", x) if isinstance(x, dict) else x) for x in said if x]
         raise ApiFailure(f"HTTP {error.status}: {'; '.join(words)}", error.status) from None
-    except RequestException as error:
-        raise ApiFailure(str(error)) from None
+    except Exception as error:  # PyGithub meets a reply of another shape with all kinds
+        raise ApiFailure(str(error) or repr(error)) from None

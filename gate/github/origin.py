@@ -12,11 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gate.baseline.git import GitFailure, Repository
+from gate.baseline.git_copies import COMMITTER
 from gate.core.errors import GateError
 from gate.github.inputs import server_url
 
 _FIRST_DEPTH = 64
-_BOT = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
+_EMAIL = f"41898282+{COMMITTER}@users.noreply.github.com"
 
 
 @contextmanager
@@ -50,7 +51,7 @@ class Origin(Repository):
     def __init__(self, folder: Path, checkout: Repository, token: str) -> None:
         env = _settings(checkout, token) | {"GIT_DIR": str(folder), "GIT_LFS_SKIP_SMUDGE": "1"}
         for role in ("AUTHOR", "COMMITTER"):
-            env |= {f"GIT_{role}_NAME": _BOT[0], f"GIT_{role}_EMAIL": _BOT[1]}
+            env |= {f"GIT_{role}_NAME": COMMITTER, f"GIT_{role}_EMAIL": _EMAIL}
         super().__init__(folder, env)
         paths = ("--git-path", "objects", "--git-path", "shallow", "--show-object-format")
         objects, shallow, hashes = checkout.run("rev-parse", *paths).splitlines()

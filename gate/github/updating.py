@@ -75,6 +75,8 @@ def run_update(at: Situation, sampling: Sampling, api: Api) -> Report:
     try:
         if report.baseline_changed:
             store(at, blob, report, api)
+            if report.broken_rules:
+                report.notices.insert(0, _unaccepted(report))
         elif copy:
             report.context.baseline = copy.where
     except NothingToRecord as reason:
@@ -86,3 +88,9 @@ def run_update(at: Situation, sampling: Sampling, api: Api) -> Report:
         return report
     recording.stored()
     return report
+
+
+def _unaccepted(report: Report) -> Notice:
+    cases = [case.id for case in report.cases if case.blocking]
+    categories = [category.name for category in report.categories if category.regressed]
+    return Notice("baseline", "Nobody accepted what is now in the baseline", cases or categories)

@@ -8,7 +8,7 @@ from gate.baseline.acceptances import acceptance_files, folder_of, read_acceptan
 from gate.baseline.file import DamagedBaseline, read_baseline
 from gate.baseline.git import Repository
 from gate.baseline.git_copies import Copy, branch_of, copy_in_force
-from gate.baseline.git_suite import Place, place_at, place_of
+from gate.baseline.git_suite import Place, place_at, place_of, suites_at
 from gate.baseline.model import Baseline
 from gate.core.errors import GateError
 from gate.core.project import shown
@@ -102,7 +102,11 @@ class Base:
 
     def reference(self, suite: Suite, now: Place, how_to_record: str) -> Reference:
         if not self.place:
-            return first(suite, now.baseline)
+            reference = first(suite, now.baseline)
+            if others := [place.config for place in suites_at(self.repository, self.commit)]:
+                text = "This config is new, so it is not compared with those that are there already"
+                reference.notices.append(Notice("renamed", text, others))
+            return reference
         if not self.copy:
             raise GateError(
                 f"there is no baseline: commit {self.commit[:7]} has {self.place.config} but not "

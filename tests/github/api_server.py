@@ -81,7 +81,8 @@ class ApiServer(ModelServer):
         if any(pull["head"] == body["head"] for pull in self.pulls):
             return 422, _invalid(f"A pull request already exists for acme:{body['head']}.")
         self.pulls.append(body)
-        return 201, description.example("pull-request", {"number": 900 + len(self.pulls)})
+        # The example's labels and teams lack fields that GitHub's own schema requires.
+        return 201, description.example("pull-request", {"labels": [], "requested_teams": []})
 
 
 def _shown(comment):

@@ -112,6 +112,19 @@ def test_renaming_everything_is_no_fresh_start(forge):
     assert forge.passing(path="evals/baselines/new.json") == {"lima", "sum"}
 
 
+def test_a_config_left_behind_as_a_copy_or_a_link_is_named(forge):
+    forge.dev.suite(CASES, name="new")
+    forge.git("mv", "gate.yml", "new.yml")
+    forge.git("checkout", "HEAD", "gate.yml")
+    forge.answer(oslo="Bergen")
+    forge.check(number := forge.open(), code=0, config="new.yml")
+    assert "those that are there already: `gate.yml`" in forge.comment(number)
+    forge.resume(number)
+    (forge.dev.root / "gate.yml").unlink()
+    (forge.dev.root / "gate.yml").symlink_to("new.yml")
+    assert forge.check(forge.open(number), code=1).regressed == ["oslo"]
+
+
 def test_a_softer_yardstick_stands_at_the_top(forge):
     edited = [CASES[0] | {"expected": "Bergen"}, *CASES[2:]]
     graders = [{"type": "contains"}]
