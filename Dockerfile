@@ -5,6 +5,7 @@ COPY requirements.txt requirements-build.txt ./
 # pip byte-compiles what it installs. The gate's own environment gets neither pip nor a build tool.
 RUN python -m venv --without-pip /opt/gate \
     && python -m pip --python /opt/gate install --require-hashes --only-binary :all: -r requirements.txt \
+    && find /opt/gate -path '*/numpy/*' -name tests -prune -exec rm -r {} + \
     && python -m venv /opt/build \
     && /opt/build/bin/pip install --require-hashes --only-binary :all: -r requirements-build.txt
 COPY pyproject.toml README.md LICENSE ./
@@ -17,6 +18,7 @@ FROM python:3.13-slim
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git \
+    && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/gate /opt/gate
 # The base image has no byte code for the standard library; importing writes what a run needs.

@@ -71,7 +71,7 @@ class Gitea:
         self.git("remote", "add", "origin", self.remote)
 
     def api(self, method, path, **body):
-        """Waits while the server starts, and while it works out whether it can merge (405)."""
+        """Waits while Gitea starts, takes in a push (404) or works out a merge (405)."""
         url = f"{self.url}/api/v1{'' if path[0] == '/' else '/repos/dev/shop/'}{path}"
         headers = {"Authorization": f"token {self.tokens['dev']}"}
         for _ in range(120):
@@ -79,7 +79,7 @@ class Gitea:
                 reply = requests.request(method, url, json=body, headers=headers, timeout=60)
             except requests.ConnectionError:
                 reply = None
-            if reply is not None and reply.status_code != 405:
+            if reply is not None and reply.status_code not in (404, 405):
                 assert reply.ok, reply.text
                 return reply.json() if reply.content else None
             time.sleep(0.5)

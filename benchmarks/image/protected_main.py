@@ -72,7 +72,7 @@ def story(container, gitea):
     gitea.pull()
     history = local.gate("history", "-c", CONFIG, code=0).stdout
     assert "3 baselines" in history
-    assert any("Broke at" in line and "Shorten the" in line for line in history.splitlines())
+    assert f"Broke at {job.env['GITHUB_SHA'][:7]}" in history
     passed("gate history names the merge at which the cases broke")
 
 

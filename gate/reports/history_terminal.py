@@ -8,7 +8,7 @@ from gate.jobs.history_trends import Trend
 from gate.reports import history_wording as wording
 from gate.reports import screen, tables
 from gate.reports.phrases import listed, plain, quote
-from gate.reports.screen import Row, fitted, wrapped
+from gate.reports.screen import Row, wrapped
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 28
@@ -68,6 +68,6 @@ def _rates(history: History) -> tables.Table:
 def _failing(history: History) -> list[Row]:
     rows, groups = [Row(wording.failing_title(history), "bold")], list(wording.failing(history))
     for title, names in groups[:_COMMITS]:
-        rows.append(Row(fitted(plain(title), screen.WIDTH - 1)))
-        rows += wrapped(plain(listed(names, _NAMES)), lead="  ", most=_NAMES)
+        rows += wrapped(plain(title), most=2)
+        rows += wrapped(plain(listed(names, _NAMES)), lead="  - ", most=_NAMES)
     return rows + _rest(len(groups) - _COMMITS, "more commit")

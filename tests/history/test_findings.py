@@ -56,7 +56,7 @@ def test_it_names_the_commit_at_which_each_case_began_to_fail(repo):
         ("always", "start", 0),
     ]
     assert f"Broke at {commits[3][:7]}" in result.stdout
-    assert "Step 3\n  again\n" in result.stdout
+    assert "Step 3\n  - again\n" in result.stdout
     assert [case["id"] for case in result.report["flakiest"]] == ["again", "restless"]
 
 

@@ -103,7 +103,7 @@ def test_a_commit_by_the_action_stands_for_the_merge_that_it_measured(repo):
     repo.record(step(1), f"Update the baseline\n\n{trailers(PATH, made[1])}")
     result = repo.history()
     assert commits(result) == made
-    assert "Shorten the prompt\n  case-0" in result.stdout
+    assert "Shorten the prompt\n  - case-0" in result.stdout
 
 
 def test_damaged_versions_are_skipped_and_named(repo):
