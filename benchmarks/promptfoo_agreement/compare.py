@@ -8,6 +8,7 @@ Exits 1 if they differ on any case. docs/import.md has the method and the figure
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -173,7 +174,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("promptfoo", type=Path, help="the promptfoo executable")
     parser.add_argument("examples", type=Path, nargs="?", help="promptfoo's examples folder")
-    parser.add_argument("--only", default="", help="examples whose path holds this text")
+    parser.add_argument(
+        "--only", default="", help="a pattern for the examples' paths; skips the table"
+    )
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch, ModelServer() as server:
         bench = Bench(arguments.promptfoo.absolute(), server, Path(scratch))
@@ -181,7 +184,8 @@ def main():
         copied = Path(scratch, "examples")
         if arguments.examples:
             shutil.copytree(arguments.examples, copied, symlinks=True)
-        configs = [c for c in sorted(copied.rglob("promptfooconfig*")) if arguments.only in str(c)]
+        configs = sorted(copied.rglob("promptfooconfig*"))
+        configs = [c for c in configs if re.search(arguments.only, str(c.relative_to(copied)))]
         print(f"{len(configs)} configs:", dict(Counter(_share(_converted(c)) for c in configs)))
         for config in configs:
             if not (local := _comparable(config)):

@@ -7,7 +7,7 @@ import zlib
 
 from benchmarks.promptfoo_agreement.table import SAY
 from gate.core.text import digest
-from tests.model_server import completion
+from tests.model_server import completion, refusal
 
 _USAGE = {"input_tokens": 10, "output_tokens": 2}
 _JUDGE = re.compile(
@@ -62,6 +62,8 @@ class StandIn:
             texts = body["input"] if isinstance(body["input"], list) else [body["input"]]
             data = [{"index": i, "embedding": _embedding(text)} for i, text in enumerate(texts)]
             return {"data": data, "usage": {"prompt_tokens": 1, "total_tokens": 1}}
+        if not isinstance(body.get("messages", []), list):
+            return refusal(400, "messages is not a list")
         if _JUDGE.search(sent):
             text = _ruling(sent)
         elif (asked := _text(call.text)).startswith(SAY + '"'):

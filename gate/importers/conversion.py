@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -137,7 +138,7 @@ def checked_target(target: Keys) -> Keys:
 
 def slug(text: str, limit: int = 48) -> str:
     """Lower-case words joined by dashes, cut between words."""
-    joined = "-".join(re.findall(r"\w+", text[: limit * 4].lower()))
+    joined = "-".join(re.findall(r"\w+", normalize("NFC", text[: limit * 4]).lower()))
     return joined if len(joined) <= limit else joined[: limit + 1].rsplit("-", 1)[0][:limit]
 
 

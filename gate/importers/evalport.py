@@ -119,11 +119,13 @@ class _Importer:
         return self.result
 
     def read_provider(self, node: Node) -> Keys:
-        fields = node.fields()
-        known = {"model", "api_base", "api_key_env", "temperature", "max_tokens", "extra"}
-        self.result.lose_other_keys(fields, known)
-        node.get("extra").fields()
-        return {name: field.value for name, field in fields.items() if field}
+        texts, numbers = ("model", "api_base", "api_key_env"), ("temperature", "max_tokens")
+        self.result.lose_other_keys(node.fields(), {*texts, *numbers, "extra"})
+        return given(
+            **{name: node.get(name).text("") for name in texts},
+            **{name: node.get(name).number() for name in numbers if node.get(name)},
+            extra={name: field.value for name, field in node.get("extra").fields().items()},
+        )
 
     def read_run(self) -> None:
         config, result = self.config, self.result

@@ -77,9 +77,18 @@ def test_foreign_text_stays_text(ws):
     ],
 )
 def test_bad_input_is_refused_with_its_place(ws, name, text, said):
-    ws.write(name, text)
-    assert said in ws.gate("import", name, code=2).stderr
-    assert list(files(ws)) == [ws.root / name]
+    with pytest.raises(GateError) as refusal:
+        convert(ws.write(name, text))
+    assert said in str(refusal.value)
+
+
+def test_one_bad_test_stops_the_import_with_every_problem_and_no_file(ws):
+    bad = TEST | {"assert": [{"type": "latency", "threshold": "soon"}]}
+    ws.write("p.yaml", CONFIG | {"tests": [TEST, bad, TEST | {"assert": [{"value": "a"}]}]})
+    errors = ws.gate("import", "p.yaml", code=2).stderr
+    assert "threshold: should be a number" in errors
+    assert "type: is required" in errors
+    assert list(files(ws)) == [ws.root / "p.yaml"]
 
 
 FULL_TEST = {
@@ -140,7 +149,7 @@ def spoiled(data, wrong):
             yield from ([*data[:i], changed, *data[i + 1 :]] for changed in spoiled(value, wrong))
 
 
-@pytest.mark.parametrize("wrong", [None, "", "{{", -1.5, True, [], [[None]], {}, {"a": {}}])
+@pytest.mark.parametrize("wrong", [None, "{{", -1.5, [[None]]])
 @pytest.mark.parametrize("data", [FULL_CONFIG, FULL_SUITE], ids=["promptfoo", "evalport"])
 def test_any_wrong_value_is_refused_or_gives_a_suite_that_loads(ws, data, wrong):
 

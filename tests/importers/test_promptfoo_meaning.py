@@ -7,6 +7,7 @@ import yaml
 
 from benchmarks.promptfoo_agreement import table
 from benchmarks.promptfoo_agreement.stand_in import StandIn
+from gate.importers.formats import convert
 
 HAS_A = [{"type": "contains", "value": "a"}]
 
@@ -74,6 +75,28 @@ def test_lists_and_globs_expand_and_files_are_read(run, ws, server):
         '{"k":[1,"é"]}!|{"k":[1,"é"]}.',
         "{{ unknown }} ${HOME} {% open|true.",
     ]
+
+
+def test_a_template_in_a_variable_is_filled_for_the_prompt_but_not_for_assertions(run, server):
+    tests = [
+        {"vars": {"q": "{{ n + 1 }}", "n": 2}, "assert": [{"type": "equals", "value": "{{q}}"}]}
+    ]
+    assert passing(run({"tests": tests})) == []
+    assert sent(server) == ["3"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "params"),
+    [
+        ("anthropic:messages:claude-sonnet-4-5", {"temperature": 0, "max_tokens": 1024}),
+        ("anthropic:messages:claude-opus-4-7", {"max_tokens": 1024}),
+        ("anthropic:messages:claude-sonnet-5", {"max_tokens": 2048}),
+        ("openai:chat:gpt-5", None),
+    ],
+)
+def test_defaults_depend_on_the_model(ws, provider, params):
+    (setup,) = convert(ws.write("p.yaml", {"providers": [provider]})).setups
+    assert setup.target.get("params") == params
 
 
 def test_nunjucks_spellings_give_the_same_text(run, server):

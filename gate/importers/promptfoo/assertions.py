@@ -159,6 +159,11 @@ class Assertions:
         family = "anthropic" if kinds == {"anthropic"} else "openai"
         default = _DEFAULTS[family if section == "judge" else section]
         target = (self.helper(node, section) if node else None) or default
+        if target is default:
+            note = (
+                f'"{section}" is {default["model"]}, promptfoo\'s default; change it as you like.'
+            )
+            self.result.notes[note] = None
         if "model" not in target:
             raise Unsupported(f'its provider cannot serve as "{section}"')
         return self.result.use(section, target, node or one.node)

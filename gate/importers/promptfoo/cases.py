@@ -14,7 +14,7 @@ from gate.importers.promptfoo.listed_tests import Test
 from gate.importers.promptfoo.prompts import AFFIXES, Prompt, is_chat_text
 from gate.importers.promptfoo.providers import Provider
 from gate.importers.promptfoo.templates import render
-from gate.importers.promptfoo.variables import UnsupportedVariable, combinations
+from gate.importers.promptfoo.variables import UnsupportedVariable, combinations, for_prompts
 from gate.importers.source import Node
 
 _FIELDS = {"description", "threshold", "prompts", "providers"}
@@ -67,16 +67,19 @@ class Cases:
         prompts = list({id(p): p for i in setups if (p := self.pairs[i].prompt)}.values())
         for_text = not all(prompt.is_chat for prompt in prompts)
         try:
-            combined = list(combinations(test, self.assertions.files, for_text=for_text))
+            combined = [
+                (variables, for_prompts(variables, test, for_text=for_text))
+                for variables in combinations(test, self.assertions.files)
+            ]
         except UnsupportedVariable as reason:
             self.result.lose(reason.node, str(reason))
             self.result.lose(test.node, "the test is left out, as it lacks a variable")
             return
-        for variables in combined:
+        for variables, filled in combined:
             draft = Draft({"id": self.id(test, variables, len(combined))}, setups)
             self.add_graders(draft, own, test, variables)
             with self.result.listing(test.node, "the test"):
-                values = self.values(test, prompts, variables)
+                values = self.values(test, prompts, filled)
                 lacks = self.lacks(test, prompts, values)
                 draft.unfinished = changed or lacks or draft.unfinished
                 draft.fields |= given(description=test.description)
@@ -113,7 +116,7 @@ class Cases:
         """Taken from what the case says, so that importing a longer file again keeps it."""
         name = slug(test.description)
         if not name or siblings > 1 or name in self.ids:
-            texts = (value for value in variables.values() if isinstance(value, str))
+            texts = (text for _, text in sorted(variables.items()) if isinstance(text, str))
             name = f"{name or slug(' '.join(texts), 32) or 'case'}-{digest(variables)[:6]}"
         self.ids[name] += 1
         return name if self.ids[name] == 1 else f"{name}-{self.ids[name]}"

@@ -34,7 +34,8 @@ _NOT_CHAT = re.compile(
 )
 _RESPONSES = re.compile(r"\w+:responses|openai:gpt-(?:5\.[6-9]|[6-9])")
 _REASONING = re.compile(r"(?:^|/|ft:)(?:o[134]|gpt-[5-9])")
-_NO_SAMPLING = re.compile(r"claude-(?:opus-4[-.][7-9]\b|[a-z-]+-(?:[5-9]|[1-9]\d)\b)")
+_THINKS_UNASKED = re.compile(r"claude-[a-z-]+-(?:[5-9]|[1-9]\d)\b")
+_NO_SAMPLING = re.compile(rf"claude-opus-4[-.][7-9]\b|{_THINKS_UNASKED.pattern}")
 _PARAMS = {
     "openai": {
         *("temperature", "max_tokens", "max_completion_tokens", "top_p", "seed", "stop", "user"),
@@ -122,7 +123,10 @@ class ModelProvider:
     def params(self, model: str, has_defaults: bool) -> Keys:
         config, omit = self.config, self.config.get("omitDefaults")
         has_defaults = has_defaults and not (omit and omit.flag())
-        params: Keys = {"temperature": 0, "max_tokens": 1024} if has_defaults else {}
+        thinking = config["thinking"].get("type").data if "thinking" in config else None
+        thinks = thinking != "disabled" and (thinking or _THINKS_UNASKED.search(model))
+        limit = 2048 if thinks and self.kind == "anthropic" else 1024
+        params: Keys = {"temperature": 0, "max_tokens": limit} if has_defaults else {}
         extra: Keys = {}
         for name, node in config.items():
             with self.result.listing(node, f'"{name}"'):
@@ -133,9 +137,8 @@ class ModelProvider:
         if "tools" in params:
             message = "promptfoo grades a tool call as JSON text; here only tool_calls graders do"
             self.result.lose(config["tools"], message)
-        if "thinking" in params and config["thinking"].get("type").data != "disabled":
+        if thinks and "thinking" in params:
             params.pop("temperature", None)
-            params["max_tokens"] = config["max_tokens"].value if "max_tokens" in config else 2048
             message = "promptfoo grades the thinking with the answer; here only the answer is"
             self.result.lose(config["thinking"], message)
         return {k: v for k, v in params.items() if k not in self.never_sent(model)} | extra

@@ -51,28 +51,35 @@ def _choices(node: Node, files: Files, *, expand: bool) -> list[Any]:
     return [one.removesuffix("\n") if isinstance(one, str) else one for one in choices]
 
 
-def _fill(variables: Keys, test: Test, *, in_full: bool) -> None:
-    """promptfoo replaces one `{{name}}` a pass. For a text prompt, it then fills in the rest."""
-    names = [
-        name for name, text in variables.items() if isinstance(text, str) and is_template(text)
-    ]
-    for name in names * _PASSES:
+def _templates(variables: Keys) -> list[str]:
+    return [name for name, text in variables.items() if isinstance(text, str) and is_template(text)]
+
+
+def _resolved(variables: Keys, test: Test) -> Keys:
+    """As assertions see them: promptfoo replaces one `{{name}}` in each variable a pass."""
+    for name in _templates(variables) * _PASSES:
         text = variables[name]
         if (hole := _HOLE.search(text)) and hole[1] in variables:
             variables[name] = text.replace(hole[0], as_text(variables[hole[1]]), 1)
             if len(variables[name]) > limits.REPLY_BYTES:
                 raise test.variables[name].refuse("grows too long when its variables are filled in")
-    known = dict(variables)
-    for name in names:
+    return variables
+
+
+def for_prompts(variables: Keys, test: Test, *, for_text: bool) -> Keys:
+    """A text prompt takes each variable as a template, unless it names an unknown one."""
+    values = dict(variables)
+    for name in _templates(variables):
+        text = variables[name]
         try:
-            text = known[name]
-            if (in_full or "env." in text) and translate(text).needed <= known.keys():
-                variables[name] = render(text, known)
+            if (for_text or "env." in text) and translate(text).needed <= variables.keys():
+                values[name] = render(text, variables)
         except Unsupported as reason:
             raise UnsupportedVariable(test.variables[name], name, reason) from None
+    return values
 
 
-def combinations(test: Test, files: Files, *, for_text: bool) -> Iterator[Keys]:
+def combinations(test: Test, files: Files) -> Iterator[Keys]:
     expand, choices = not test.is_set("disableVarExpansion"), []
     for name, node in test.variables.items():
         try:
@@ -82,6 +89,4 @@ def combinations(test: Test, files: Files, *, for_text: bool) -> Iterator[Keys]:
     if prod(map(len, choices)) > MAX_CASES:
         raise test.node.refuse(f"its variables combine into more than {MAX_CASES:,} cases")
     for values in product(*choices):
-        variables = dict(zip(test.variables, values, strict=True))
-        _fill(variables, test, in_full=for_text)
-        yield variables
+        yield _resolved(dict(zip(test.variables, values, strict=True)), test)
