@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import accumulate
 
 from gate.core.text import clip, plural, printable
 from gate.reports import screen, tables, wording
@@ -9,7 +10,7 @@ from gate.reports.commands import next_steps
 from gate.reports.diffs import Line, Room, cause_diff, output_diff
 from gate.reports.examples import Alike, examples, in_reading_order, title
 from gate.reports.headline import comparison, headline, tone
-from gate.reports.phrases import Phrase, listed, plain
+from gate.reports.phrases import Phrase, listed, plain, quote
 from gate.reports.screen import WIDTH, Row, Tone, fitted, height, wrapped
 from gate.reports.terminal_case import in_full
 from gate.results.report import Report
@@ -143,7 +144,8 @@ def _failing(report: Report, groups: list[Alike], room: int) -> Section:
     shown = in_reading_order(report, groups[: len(blocks)])
     rows = [Row(f"{title(report)}:", "bold"), *(row for g in shown for row in blocks[g[0].id])]
     if rest := [name for name in ids if name not in blocks]:
-        for most in range(min(len(rest), 20 * max(1, left)), 0, -1):
+        widths = accumulate(len(quote(name)) + 2 for name in rest[: WIDTH * HEIGHT // 3])
+        for most in range(sum(width <= left * WIDTH for width in widths), 0, -1):
             names = wrapped("Also " * bool(blocks) + plain(listed(rest, most)), most=HEIGHT)
             if len(names) <= left:
                 return rows + names

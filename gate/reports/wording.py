@@ -118,7 +118,7 @@ def notices(report: Report, most: int) -> list[Phrase]:
 
 
 def unjudged(fault: Fault, most: int) -> Phrase:
-    names = [[quote(name)] for name in fault.cases[:most]]
+    names: list[Phrase] = [[quote(name)] for name in fault.cases[:most]]
     which = [" (", *some(names, fault.count), ")"] if names else []
     return [f"{plural(fault.count, 'case')} could not be judged", *which]
 
