@@ -1,9 +1,12 @@
 """Puts a new baseline on the default branch or, where that refuses it, on the baseline branch."""
 
+import re
 from itertools import islice
 
 from gate.baseline.git import GitFailure
 from gate.baseline.git_copies import (
+    COMMITTER,
+    Copy,
     branch_commits,
     branch_of,
     changes_but_baselines,
@@ -18,6 +21,7 @@ from gate.results.report import Notice, Report
 
 _ATTEMPTS = 8
 """A race is lost only to another suite's baseline, so this is how many can end at one moment."""
+_SKIPS_WORKFLOWS = re.compile(r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]", re.I)
 _PROPOSAL = (
     "The default branch is protected, so the gate keeps its baseline on this branch. Checks "
     "already use this copy. Merge it when you like, to keep the committed file current; each "
@@ -30,19 +34,24 @@ class NothingToRecord(Exception):
 
 
 def newest_tip(at: Situation) -> str:
-    """The default branch's tip, if only other suites' baselines have come since our commit."""
+    """The default branch's tip, unless a commit since ours has a run of its own to record it."""
     origin, path = at.origin, at.place.baseline
-    tip = origin.branch(at.default_branch)
-    if not tip:
+    if not (tip := origin.branch(at.default_branch)):
         raise GateError(f"origin has no branch {at.default_branch}")
-    if tip == at.head:
-        return tip
-    if changes_but_baselines(origin, at.head, tip, path):
-        raise NothingToRecord(
-            f"The branch has moved on to `{tip[:7]}`, whose run records the baseline"
-        )
-    if origin.blob(tip, path) != origin.blob(at.head, path):
-        raise NothingToRecord(f"The branch has a newer baseline already, at `{tip[:7]}`")
+    commit = tip
+    while commit != at.head:
+        later = origin.commit(commit)
+        commit = later.parents[0] if later.parents and origin.has(later.parents[0]) else ""
+        # A release bot may follow every merge with a commit that starts no workflow.
+        silent = later.committer == COMMITTER or _SKIPS_WORKFLOWS.search(later.message)
+        if not commit or (not silent and changes_but_baselines(origin, commit, later.id, path)):
+            raise NothingToRecord(
+                f"The branch has moved on to `{tip[:7]}`, whose run records the baseline"
+            )
+    if (blob := origin.blob(tip, path)) and blob != origin.blob(at.head, path):
+        source, _ = Copy(origin, path, blob, tip).origin
+        if origin.is_ancestor(at.head, source):
+            raise NothingToRecord(f"The branch has a newer baseline already, at `{tip[:7]}`")
     return tip
 
 
@@ -58,6 +67,8 @@ def store(at: Situation, blob: str, report: Report, api: Api) -> None:
         as_committed = blob == origin.blob(tip, path)
         goal = branch if refused or as_committed else main
         seen = origin.branch(goal)
+        if as_committed and not seen:
+            return
         try:
             if goal == main:
                 origin.push(origin.make_commit([tip], {path: blob}, message), main)

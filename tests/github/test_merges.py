@@ -53,6 +53,18 @@ def test_a_push_that_loses_to_another_suites_baseline_is_tried_again(forge):
     assert forge.tip(BRANCH) == ""
 
 
+def test_a_later_commit_that_starts_no_run_does_not_hold_the_baseline_back(forge):
+    forge.answer(hard="391")
+    forge.land()
+    job = forge.push()
+    forge.dev.write("VERSION", "1.1")
+    forge.land("Release 1.1 [skip ci]")
+    release = forge.tip()
+    job.run(code=0)
+    assert forge.at_origin("rev-parse", "main^") == release
+    assert "hard" in forge.passing()
+
+
 @pytest.mark.parametrize("how", ["pushed", "merged", "squashed"])
 def test_baseline_commits_start_no_loop(live, server, how):
     forge = live()
