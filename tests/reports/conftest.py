@@ -47,10 +47,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def axe():
-    default = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core"
-    path = Path(os.environ.get("AXE_CORE", default)) / "axe.min.js"
+    modules = os.environ.get("GATE_NODE_MODULES") or Path(__file__).parents[2] / "node_modules"
+    path = Path(modules) / "axe-core" / "axe.min.js"
     if not path.is_file():
-        pytest.skip(
-            "no axe-core: run `npm install --no-save axe-core`, or set AXE_CORE to its folder"
-        )
+        pytest.skip("no axe-core in ./node_modules or GATE_NODE_MODULES; scripts/test installs it")
     return path.read_text(encoding="utf-8")
