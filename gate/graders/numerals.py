@@ -89,6 +89,6 @@ class Numeral:
 
 
 def numerals(text: str) -> list[Numeral]:
-    if "\\" in text or "{" in text or not text.isascii():
+    if "\\" in text or "{,}" in text or "{.}" in text or not text.isascii():
         text = _TYPESET.sub(_untypeset, text)
     return [Numeral(match) for match in _NUMBER.finditer(text) if match["number"]]

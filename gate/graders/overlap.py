@@ -26,11 +26,14 @@ _TOKEN = regex.compile(
 
 
 def tokens(text: str) -> Counter[str]:
-    found = _TOKEN.findall(comparable(text, ignore_case=True).replace("’", "'"))
-    counts = Counter(word for word, _ in found if word)
-    for _, run in found:
-        if run:
-            counts.update(map("".join, pairwise(run)) if len(run) > 1 else [run])
+    counts: Counter[str] = Counter()
+    # No token spans a space, so each distinct piece is read once, and plain words not at all.
+    pieces = Counter(comparable(text, ignore_case=True).replace("’", "'").split())
+    for piece, times in pieces.items():
+        plain = piece.isascii() and piece.isalnum()
+        for word, run in [(piece, "")] if plain else _TOKEN.findall(piece):
+            for token in map("".join, pairwise(run)) if len(run) > 1 else [word or run]:
+                counts[token] += times
     return counts
 
 
