@@ -87,7 +87,7 @@ def main(trials: int = 20) -> None:
         blocked, calls, *same = zip(*results, strict=True)
         rows.append([change, f"{sum(blocked)} of {trials}", f"{fmean(calls):.2f}", *map(sum, same)])
     headers = ["change", "blocked", "calls per case", "same verdict", "same calls"]
-    print(tabulate(rows, headers, "github"))
+    print(tabulate(rows, headers, "github", floatfmt=".2f"))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from benchmarks.verdict.simulate import CHANGES, SEED, STANDARD, measure
 from benchmarks.verdict.worlds import Case
 
 REPEATS = 10
+ROWS = [list(CHANGES.items())[n] for n in (0, 1, 2, 6)]
+"""Both gates resample, which takes a second or two a trial."""
 
 
 def sides(cases: list[Case], random: Random) -> list[dict[str, list[bool]]]:
@@ -54,11 +56,11 @@ def holdline(cases: list[Case], random: Random) -> Outcome:
     return Outcome(not holdline_gate(after, before).passed, REPEATS, REPEATS)
 
 
-def main(trials: int = 1000) -> None:
+def main(trials: int = 100) -> None:
     gates = (regressgate, holdline)
     rows = [
         [label, *(f"{measure(STANDARD, change, gate, trials, SEED).blocked:.1%}" for gate in gates)]
-        for label, change in CHANGES.items()
+        for label, change in ROWS
     ]
     print(tabulate(rows, ["blocked", "regressgate", "holdline"], "github"))
 

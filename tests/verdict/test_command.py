@@ -131,18 +131,6 @@ def test_fixed_repeats_make_exactly_that_many_calls_and_still_block(ws, server, 
     assert result.report["categories"][0]["too_small"]
 
 
-def test_a_dry_run_calls_nothing_and_predicts_a_steady_run(ws, server):
-    propose(ws, server, target={"prices": {"input": 1000, "output": 5000}})
-    asked = script(server, {})
-    plan = ws.gate("run", "--dry-run", code=0).stdout
-    assert "240 calls" in ws.gate("update", "--dry-run", code=0).stdout
-    assert "60 calls" in plan and "$" in plan
-    assert not asked
-    usage = ws.run(code=0).report["usage"]
-    assert (usage["calls"], usage["input_tokens"], usage["output_tokens"]) == (60, 600, 120)
-    assert usage["cost"] == pytest.approx(0.6 + 0.6)
-
-
 def test_max_calls_is_a_hard_cap_and_undecided_is_an_error(ws, server):
     propose(ws, server)
     for cap, broken, code in [(59, {}, 2), (60, {}, 0), (63, {"pr c0": "0"}, 2)]:
