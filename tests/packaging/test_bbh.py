@@ -58,7 +58,7 @@ def test_the_comment_fits_and_counts_what_it_left_out(run):
     result, comment = run
     assert len(comment.encode()) <= 60_000
     assert "`word_sorting`" in comment.splitlines()[0]
-    omitted = re.search(r"(\d+) more are left out", comment)
+    omitted = re.search(r"(\d+) more cases are left out", comment)
     shown = set(re.findall(r"`(\w+-\d{3})`", comment[: omitted.start()]))
     assert shown <= set(result.ids("regressed"))
     assert len(shown) + int(omitted[1]) == 573
