@@ -149,6 +149,7 @@ def _comparable(config):
     if not isinstance(data, dict):
         return None
     copy = config.with_name(f"local.{config.name}")
+    data.pop("targets", None)  # another name for "providers", and the one that wins
     data["providers"] = ["openai:chat:gpt-4o-mini"]
     copy.write_text(yaml.safe_dump(data, sort_keys=False), encoding="utf-8")
     return copy if _is_local(_converted(copy)) else None

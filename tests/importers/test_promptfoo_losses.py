@@ -128,6 +128,7 @@ def providing(name, **config):
         (providing("openai:responses:gpt-4o"), "another API"),
         (providing("http://127.0.0.1", body={}, transformResponse="json.a.trim()"), "json.a[0].b"),
         ({"evaluateOptions": {"maxConcurrency": 5000}}, "concurrency"),
+        ({"targets": ["echo"]}, '"targets" replaces it'),
         ({"derivedMetrics": [{"name": "f1"}]}, '"derivedMetrics" is left out'),
         ({"tests": [{"assert": [A]}, "https://example.com/sheet"]}, "nothing is fetched"),
         (

@@ -27,7 +27,7 @@ def convert(config: Node) -> Conversion:
     files = Files(config.source.path.parent)
     _read_settings(config, result)
     prompts = read_prompts(config, files, result)
-    targets = read_providers(config.get("providers") or config.get("targets"), files, result)
+    targets = read_providers(config.get("targets") or config.get("providers"), files, result)
     used = {name for prompt in prompts for _, part in prompt.messages for name in part.needed}
     used |= set(re.findall(r"\{\{\s*(\w+)", str(config.data)))
     listed = Tests(config, used, files, result)
@@ -52,6 +52,8 @@ def _read_settings(config: Node, result: Conversion) -> None:
     if config.get("redteam"):
         advice = "the gate generates no attacks; import the file that `redteam generate` writes"
         result.lose(config.get("redteam"), f'"redteam" is left out: {advice}')
+    if config.get("targets") and config.get("providers"):
+        result.lose(config.get("providers"), '"providers" is left out: "targets" replaces it')
     options = config.get("evaluateOptions")
     known = {"maxConcurrency", "timeoutMs", "showProgressBar", "cache"}
     result.lose_other_keys(options.fields(), known)
