@@ -15,8 +15,8 @@ LOSSES = "not-imported.txt"
 PARTIAL_TAG = "partly-imported"
 STAND_IN = "imported_target.py"
 
-_YAML_UP_TO = 1000
-"""More cases than anyone reads are written as JSON Lines, which load several times faster."""
+_YAML_CHARACTERS = 200_000
+"""More than anyone reads goes into JSON Lines, which are many times faster to write and load."""
 _STAND_IN_CODE = '''"""The imported suite had no target that could be carried over."""
 
 
@@ -54,8 +54,9 @@ def _written(case: Draft, shared: int) -> Keys:
 
 def _case_file(stem: str, cases: list[Draft], shared: int) -> tuple[str, str]:
     rows = [_written(case, shared) for case in cases]
-    if len(rows) > _YAML_UP_TO:
-        return f"{stem}.jsonl", "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    if len(lines) > _YAML_CHARACTERS:
+        return f"{stem}.jsonl", lines
     return f"{stem}.yaml", "\n".join(yaml_text([row]) for row in rows)
 
 
