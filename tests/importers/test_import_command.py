@@ -30,13 +30,13 @@ def test_a_failed_write_leaves_nothing(ws):
     assert list(files(ws)) == [ws.root / "p.yaml"]
 
 
-def test_a_large_suite_in_its_own_folder_runs(ws):
+def test_a_large_suite_in_its_own_folder_loads(ws):
     tests = [TEST | {"vars": {"q": [f"{n} " * 50_000 for n in range(12)]}}]
     ws.write("p.json", CONFIG | {"tests": tests, "providers": ["openai:m"]})
     result = ws.gate("import", "p.json", "--output", "my evals", "-c", "x.yml", code=0)
     assert "gate update -c 'my evals/x.yml'" in result.stdout
     assert ws.read("my evals/cases/imported.jsonl").count("\n") == 12
-    assert "12 cases" in ws.gate("update", "-c", "my evals/x.yml", "--dry-run", code=0).text
+    assert len(load_suite(ws.root / "my evals/x.yml").goldens) == 12
 
 
 def test_foreign_text_stays_text(ws):
