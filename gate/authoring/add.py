@@ -10,10 +10,9 @@ from gate.authoring.draft import Draft
 from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case, Settings
 from gate.core.text import as_text, digest
-from gate.graders.base import Grader
 from gate.suite.case_files import FIELDS, Row, read_rows
 from gate.suite.cases import check_names, parse_case, read_cases
-from gate.suite.golden import Lineup
+from gate.suite.golden import Lineup, ignores_expected
 from gate.suite.prompt import Prompt
 
 _ORDER = ("id", "category", "tags", "critical", "holdout", "weight", "input", "context")
@@ -50,11 +49,9 @@ def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _check_graders(case: Case, own: list[Grader], draft: Draft) -> bool:
+def _check_graders(case: Case, lineup: Lineup, draft: Draft) -> bool:
     """Returns whether it falls back on an exact match."""
     config = draft.config
-    category = config.categories.get(case.category)
-    lineup = Lineup([*config.graders, *(category.graders if category else ()), *own], config)
     if not lineup.decides and case.expected is None:
         raise GateError("nothing would check the answer; add --expected, --contains or --rubric")
     for key in lineup.needs:
@@ -90,10 +87,14 @@ def add_cases(draft: Draft, rows: list[Row], problems: Problems) -> Added:
             asked[_question(case)] = case
             ids.add(case.id)
             new.append(case)
+            lineup = Lineup([*config.graders_of(case.category), *graders], config)
             with problems.gather(case.where):
-                added.exact += _check_graders(case, graders, draft)
+                added.exact += _check_graders(case, lineup, draft)
                 prompt.request(case, Settings())
             data = _in_reading_order(row.data | {"id": case.id})
+            if lineup.decides and ignores_expected(case, lineup.graders.values()):
+                data["graders"] = [*data.get("graders", ()), {"type": "exact_match"}]
+                added.exact += 1
             added.files[place.path(data, added.files.keys())].append(data)
     check_names(old + new, problems)
     problems.raise_any()

@@ -7,11 +7,10 @@ from typing import NoReturn
 
 import typer
 
-from gate.baseline.file import holds_baseline
 from gate.cli.failure import print_failure, problems_of
 from gate.cli.progress import watching
+from gate.cli.report_files import refuse_if_input, write_report
 from gate.core.errors import GateError
-from gate.core.project import shown, write_text
 from gate.reports import terminal
 from gate.results.report import Kind, Report
 from gate.sampling.session import Watcher
@@ -24,9 +23,8 @@ def report_on(
 
     A job that fails still writes them, so that no earlier run's green report is left standing.
     """
-    for name, path in files.items():
-        if path and holds_baseline(path):
-            raise GateError(f"--{name} {shown(path)} would overwrite a baseline; name another file")
+    for path in filter(None, files.values()):
+        refuse_if_input(path)  # before anything is paid for
     try:
         with watching() as watcher:
             report = job(watcher)
@@ -45,7 +43,7 @@ def _write(report: Report, files: dict[str, Path | None]) -> bool:
     for name, path in files.items():
         try:
             if path:
-                write_text(path, import_module(f"gate.reports.{name}").render(report))
+                write_report(path, import_module(f"gate.reports.{name}").render(report))
         except GateError as error:
             print_failure(error)
             written = False

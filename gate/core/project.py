@@ -12,6 +12,13 @@ from gate.core.errors import GateError
 from gate.core.secrets import Secrets
 
 _GENERATED = {"__pycache__", ".git", ".gate"}
+_read: set[Path] = set()
+
+
+def was_read(path: Path) -> bool:
+    """Whether this process has read the file, so that it is an input and must not be replaced."""
+    namesakes = (read for read in _read if read.name == path.name)
+    return any(read.resolve() == path.resolve() for read in namesakes)
 
 
 def shown(path: Path) -> str:
@@ -27,6 +34,7 @@ def read_text(path: Path) -> str:
             raise GateError(
                 f"{shown(path)}: larger than {limits.FILE_BYTES // limits.MIB} MiB; split it"
             )
+        _read.add(path)
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from urllib.parse import quote
+from urllib.parse import quote, unquote, unquote_plus
 
 REDACTED = "[redacted]"
 
 _CREDENTIAL_NAME = re.compile(
-    r"(?:^|[_-])(?:(?:api|access)?(?:key|token)|secret|passw(?:or)?d|credentials?|pat|sig"
+    r"(?:^|[_-])(?:(?:api|access)?(?:key|token)|secret|passw(?:or)?d|creds?|credentials?|pat|sig"
     r"|signature|auth|authorization|cookie)(?:$|[_-](?!sock|path|file|url|dir|type|mode))",
     re.IGNORECASE,
 )
@@ -31,7 +31,10 @@ class Secrets:
     def add(self, secret: str) -> None:
         secret = secret.strip()
         escaped = json.dumps(secret)[1:-1]
-        spellings = {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
+        spellings = {secret, escaped, escaped.replace("/", "\\/")}
+        # A server may echo it as it stood in a URL, or as it read it from there.
+        spellings |= {quote(secret, safe=safe) for safe in ("", "/", "/+=")}
+        spellings |= {unquote(secret), unquote_plus(secret)}
         self._spellings = sorted({*self._spellings, *spellings}, key=len, reverse=True)
 
     def include(self, other: "Secrets") -> None:

@@ -52,6 +52,8 @@ class _Builder:
         self.file = file
         self.lines: dict[Key, int] = {}
         self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.unused: dict[str, Any] = {}
+        """Anchors on unquoted text that no alias has named: `&more hello` may be the text."""
         self.nodes = self.characters = self.aliased_nodes = self.aliased_characters = 0
 
     def refuse(self, event: Any, message: str) -> GateError:
@@ -78,6 +80,8 @@ class _Builder:
             value = event.value if is_text else scalar(event.value or "~")
             if not event.style:
                 self.check_not_cut(event, key)
+                if event.anchor and key and key[-1] in _PROSE:
+                    self.unused[event.anchor] = event
         elif isinstance(event, yaml.SequenceStartEvent):
             items = enumerate(self.until(yaml.SequenceEndEvent))
             value = [self.value(item, (*key, index)) for index, item in items]
@@ -104,6 +108,7 @@ class _Builder:
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
             raise self.refuse(event, f'"*{event.anchor}" names no anchor; quote it if it is text')
+        self.unused.pop(event.anchor, None)
         value, nodes, characters = self.anchors[event.anchor]
         self.nodes += nodes
         self.characters += characters
@@ -168,6 +173,8 @@ def read_yaml_documents(text: str, file: str) -> list[Document]:
             if isinstance(event, yaml.DocumentStartEvent):
                 builder.lines = {}
                 documents.append(Document(file, builder.value(next(events), ()), builder.lines))
+        for anchor, event in builder.unused.items():
+            builder.note(event, f'"&{anchor}" reads as a YAML anchor; put the text in quotes')
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         said = f"{error.problem} {error.context or ''}".rstrip()

@@ -36,24 +36,26 @@ def compare_configs(a: Suite, b: Suite, sampling: Sampling, selection: Selection
     described = replace(side_a.after, cases=[entry_of(golden, ()) for golden in a.goldens])
     context = Context("A", "B", shown(a.path))
     contest = Contest(session.caller(b), Reference(described, context), selection, reuse=False)
-    goldens = {golden.case.id: golden for golden in a.goldens}
+    goldens = {e.id: golden for e, golden in zip(described.cases, a.goldens, strict=True)}
     firsts: dict[str, Series] = {}
     wanted = []
     for heat in contest.heats:
         depth = heat.rules.repeats or max(1, heat.baseline_runs // 2)
         for contender in heat.contenders:
             wanted.append((contender.series, 1 if contender.golden.exact else depth))
-            if golden := goldens.get(contender.evidence.id):
-                firsts[golden.case.id] = first = Series(golden, side_a.caller, "a")
+            if contender.before:
+                golden = goldens[contender.before.id]
+                firsts[contender.evidence.id] = first = Series(golden, side_a.caller, "a")
                 wanted.append((first, 1 if golden.exact else depth))
 
     async def work() -> None:
         await session.pool.draw(wanted)
-        short = {series.golden.case.id for series, runs in wanted if len(series.samples) < runs}
+        short = {id(series) for series, runs in wanted if len(series.samples) < runs}
         for contender in (c for heat in contest.heats for c in heat.contenders):
             evidence, first = contender.evidence, firsts.get(contender.evidence.id)
             evidence.new = [sample.passed for sample in contender.series.samples]
-            evidence.unjudged, evidence.resendable = evidence.id in short, False
+            evidence.unjudged = id(contender.series) in short or id(first) in short
+            evidence.resendable = False
             contender.before = evidence.before = None
             if first and first.error and not contender.series.error:
                 contender.series.error = f"A: {first.error}"

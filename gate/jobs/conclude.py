@@ -11,6 +11,7 @@ from gate.results.build import fill_report
 from gate.results.observed import Observed
 from gate.results.report import Kind, Notice, Report
 from gate.sampling.session import Session
+from gate.suite.golden import ignores_expected
 from gate.verdict.evidence import Ruling
 
 _POOR_KAPPA = 0.4
@@ -31,7 +32,7 @@ def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, li
     fill_report(
         report, reference.baseline, contest.after, cases, rulings, contest.removed, accepted
     )
-    report.notices += _uncalibrated(contest)
+    report.notices += [*_unread(contest), *_uncalibrated(contest)]
     if contest.selection:
         ran = f"{len(cases):,} of {plural(len(suite.goldens), 'case')}"
         report.notices.append(Notice("partial", f"The filters selected {ran}"))
@@ -39,8 +40,11 @@ def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, li
         report.notices.append(
             Notice("journal", "A missing journal's runs were drawn again", missing)
         )
-    if kept := session.journal.close(needed=undecided or kind == "update"):
-        report.resume = shown(kept)
+    kept = session.journal.close()
+    if undecided or kind == "update":  # an update is done only once its baseline is stored
+        report.resume = shown(kept) if kept else None
+    else:
+        session.journal.discard()
     return report, cases
 
 
@@ -57,6 +61,15 @@ def _observed(heat: Heat, ruling: Ruling, contest: Contest) -> list[Observed]:
         old = contender.first_series or contender.old_series
         observed.append(Observed(before, after, evidence, case_ruling, series, old, reason))
     return observed
+
+
+def _unread(contest: Contest) -> list[Notice]:
+    goldens = (contender.golden for heat in contest.heats for contender in heat.contenders)
+    cases = [g.case for g in goldens if ignores_expected(g.case, g.graders.values())]
+    text = (
+        f"No grader reads `expected` in {plural(len(cases), 'case')}; add `exact_match` or another"
+    )
+    return [Notice("unread", text, [c.id for c in cases if not c.holdout])] if cases else []
 
 
 def _uncalibrated(contest: Contest) -> list[Notice]:

@@ -79,6 +79,7 @@ class Contest:
         )
         matcher = Matcher(reference.baseline)
         self._entries = {g.case.id: matcher.find(g.case.id) for g in self.suite.goldens}
+        self._follow_renames()
         self._reuse = reuse and not fresh
         self._named = set(selection.cases)
         grouped = defaultdict(list)
@@ -94,10 +95,22 @@ class Contest:
     @property
     def removed(self) -> list[Entry]:
         """The baseline's cases that the suite has lost. A run of a selection has none."""
+        return [] if self.selection else self._lost()
+
+    def _lost(self) -> list[Entry]:
         kept = {entry.id for entry in self._entries.values() if entry}
-        return (
-            [] if self.selection else [e for e in self.reference.baseline.cases if e.id not in kept]
-        )
+        return [entry for entry in self.reference.baseline.cases if entry.id not in kept]
+
+    def _follow_renames(self) -> None:
+        """A new id on content that only one case had, and only one has, is that same case."""
+        new = [golden for golden in self.suite.goldens if not self._entries[golden.case.id]]
+        if not new or not (lost := {entry.case: entry for entry in self._lost()}):
+            return
+        had = Counter(entry.case for entry in self.reference.baseline.cases)
+        has = Counter(golden.case_hash for golden in self.suite.goldens)
+        for golden in new:
+            if had[golden.case_hash] == has[golden.case_hash] == 1:
+                self._entries[golden.case.id] = lost.get(golden.case_hash)
 
     def _contender(self, golden: Golden, depth: int) -> Contender:
         case, before = golden.case, self._entries[golden.case.id]

@@ -32,7 +32,7 @@ def collect(contest: Contest, session: Session, shard: int, shards: int, *, reco
     wanted = [(series, runs) for series, runs in everything if series.golden.case.id in mine]
     session.journal.start()
     session.run(lambda: session.pool.draw(wanted))
-    session.journal.close(needed=True)
+    session.journal.close()
     if stop := session.pool.stopped:
         raise GateError(one_line(contest.suite.project.secrets.redact_error(str(stop)), 600))
     if errors := [series.shown_error for series, _ in wanted if series.error]:

@@ -1,7 +1,6 @@
 """`gate update`: run every case to the baseline's depth, and say what that changes."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from gate.baseline.model import Baseline, Entry
 from gate.baseline.record import carried_over, tells_nothing_new
@@ -11,6 +10,7 @@ from gate.jobs.reference import Reference
 from gate.jobs.rounds import take_in
 from gate.results.observed import Observed
 from gate.results.report import Report
+from gate.sampling.journal import Journal
 from gate.sampling.session import Sampling, Session
 from gate.suite.load import Suite
 from gate.verdict.evidence import Draw
@@ -22,13 +22,12 @@ class Recording:
     report: Report
     baseline: Baseline | None
     """None if any case is unjudged."""
-    own_journal: Path | None
+    journal: Journal
 
     def stored(self) -> None:
         """Call it once the baseline is safe. Until then, the journal holds what was paid for."""
         self.report.resume = None
-        if self.own_journal:
-            self.own_journal.unlink(missing_ok=True)
+        self.journal.discard()
 
 
 def record(suite: Suite, reference: Reference, sampling: Sampling) -> Recording:
@@ -44,12 +43,11 @@ def record(suite: Suite, reference: Reference, sampling: Sampling) -> Recording:
             take_in(contender, Draw(name, depths.get(name, 0)))
         heat.ruling = settle(heat.evidence, heat.rules)
     report, cases = conclude(contest, session, "update")
-    own_journal = session.journal.path if session.journal.temporary else None
     if report.verdict == "error":
-        return Recording(report, None, own_journal)
+        return Recording(report, None, session.journal)
     entries = [_quiet(case) for case in cases]
     baseline = replace(contest.after, cases=entries, spent=reference.accepted.spent)
-    return Recording(report, baseline, own_journal)
+    return Recording(report, baseline, session.journal)
 
 
 def _quiet(case: Observed) -> Entry:

@@ -41,12 +41,17 @@ def _clauses(report: Report) -> list[Phrase]:
         return partly or [[judged]]
     if report.verdict == "regression":
         return _breaches(report) + partly
-    passing = f"{plural(overall.cases, 'case')}, {percent(overall.after, decimals(report))} passing"
+    rate = percent(overall.all_cases_rate, decimals(report))
+    passing = f"{plural(overall.cases, 'case')}, {rate} passing"
     if report.kind == "update":
         return [[passing], *(_breaches(report) if report.broken_rules else [])]
     if report.context.first:
         return [["there is no baseline yet, and the merge records the first"], [passing]]
-    return [[_tolerated(report)], *_worst(report)]
+    if not overall.compared:
+        return [["no case is in the baseline, so nothing was compared"], [passing]]
+    drifted = report.counts["drifted"]
+    drift = [[f"{drifted:,} drifted, failing under the old request too"]] if drifted else []
+    return [[_tolerated(report)], *drift, *_worst(report)]
 
 
 def _tolerated(report: Report) -> str:

@@ -97,7 +97,8 @@ def counts(report: Report) -> str:
     found = report.counts
     if not report.overall.compared:
         passing = report.overall.judged - found["failing"]
-        said = [f"{passing:,} passing", f"{found['failing']:,} failing"]
+        flaky = [f"{found['unsteady']:,} flaky"] if found["unsteady"] else []
+        said = [f"{passing:,} passing", *flaky, f"{found['failing'] - found['unsteady']:,} failing"]
         return " · ".join([*said, plural(found["error"], "error")])
     said = []
     for change, word in CHANGE_WORDS.items():

@@ -21,6 +21,20 @@ def notices(
         _about("edited", "edited", [case.after for case in cases if case.case_edited]),
         _changed_graders(cases),
         _about(
+            "moved",
+            "renamed, and matched by content",
+            [new for old, new in pairs if old.id != new.id and old.holdout == new.holdout],
+        ),
+        _about(
+            "critical",
+            "marked critical failed in the baseline too",
+            [
+                new
+                for old, new in pairs
+                if old.critical and new.critical and not old.passes and new.runs and not new.passes
+            ],
+        ),
+        _about(
             "policy",
             "no longer critical",
             [new for old, new in pairs if old.critical and not new.critical],

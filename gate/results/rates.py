@@ -26,6 +26,7 @@ def measured(group: G, cases: list[Observed]) -> G:
     group.cases, group.judged = len(cases), sum(case.judged for case in cases)
     group.compared = len(before)
     group.before, group.after = _rate(before), _rate(after)
+    group.all_cases_rate = _rate([case.after for case in cases if case.judged])
     group.before_runs, group.after_runs = _runs(before), _runs(after)
     if group.after is not None:
         group.interval = wilson(group.after, len(after))
@@ -48,7 +49,6 @@ def category_result(
         regressed_cases=sum(case.ruling.change == "regressed" for case in cases),
         max_drop=limits.max_drop,
         min_pass_rate=limits.min_pass_rate,
-        all_cases_rate=_rate([case.after for case in cases if case.judged]),
         accepted=accepted,
     )
     return measured(result, cases)

@@ -37,6 +37,8 @@ class Group:
     before: float | None = None
     after: float | None = None
     change: float | None = None
+    all_cases_rate: float | None = None
+    """New cases included: what `min_pass_rate` is held against."""
     interval: tuple[float, float] | None = None
     before_interval: tuple[float, float] | None = None
     before_runs: Runs = field(default_factory=Runs)
@@ -57,8 +59,6 @@ class CategoryResult(Group):
     regressed_cases: int = 0
     max_drop: float = 0.0
     min_pass_rate: float | None = None
-    all_cases_rate: float | None = None
-    """New cases included: what `min_pass_rate` is held against."""
     accepted: str | None = None
     """The reason for which its fall was accepted."""
 
@@ -165,6 +165,8 @@ class Notice:
         "moved",
         "renamed",
         "baseline",
+        "critical",
+        "unread",
         "uncalibrated",
         "unconfirmed",
         "partial",
@@ -251,7 +253,10 @@ class Report:
     categories: list[CategoryResult] = field(default_factory=list)
     """Worst first."""
     counts: dict[str, int] = field(default_factory=dict)
-    """Cases per `change`, and `accepted`, `reused` and `failing`. Holdout cases are included."""
+    """Cases per `change`, and `accepted`, `reused`, `failing` and, of those, `unsteady`.
+
+    Holdout cases are included.
+    """
     broken_rules: list[BrokenRule] = field(default_factory=list)
     """An update passes in spite of them: there they are the falls that nobody accepted."""
     problems: list[str] = field(default_factory=list)

@@ -56,12 +56,15 @@ class Journal:
     def __post_init__(self) -> None:
         self._answers: dict[str, Output | None] = {}
         self._file: FileIO | None = None
-        self.temporary = False
+        self._own: list[Path] = []
+        """Those in `.gate/journals/`. Left there, they could pass for a later commit's answers."""
         for path in self.resume:
             if not path.exists():
                 self.missing.append(path)
             for file in sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]:
                 self._answers |= {line.key: line.output for line in _read(file)}
+                if file.resolve().parent == self.project.root.resolve() / ".gate" / "journals":
+                    self._own += [] if file == self.path else [file]
         if self.path:  # only checked: unless it is resumed, its answers may be another app's
             next(_read(self.path), None)
 
@@ -94,20 +97,25 @@ class Journal:
         if self.path is None:
             stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
             self.path = self.project.scratch(f"journals/{stamp}.jsonl")
-            self.temporary = True
+            self._own.append(self.path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         file = FileIO(self.path, "a")
         if file.tell():
             file.write(b"\n")  # ends a torn line
         return file
 
-    def close(self, *, needed: bool) -> Path | None:
+    def close(self) -> Path | None:
         """Returns the file that an unfinished run can be resumed from."""
-        if self._file is None or self.path is None:
+        if self._file is None:
             return None
         empty = self._file.tell() == 0
         self._file.close()
         self._file = None
-        if self.temporary and (empty or not needed):
+        if empty and self.path in self._own:
             self.path.unlink(missing_ok=True)
-        return self.path if needed and not empty else None
+        return None if empty else self.path
+
+    def discard(self) -> None:
+        """The run is complete. Journals that the user named are kept."""
+        for path in self._own:
+            path.unlink(missing_ok=True)

@@ -9,8 +9,9 @@ from typing import Any
 from gate.core.csv_files import read_csv
 from gate.core.errors import GateError, Problems
 from gate.core.json_files import Item, listed_items, read_items
+from gate.core.model import Location
 from gate.core.project import Project, read_text, shown
-from gate.core.yaml_files import read_yaml_documents
+from gate.core.yaml_files import Document, read_yaml_documents
 from gate.suite.case_cells import case_of
 
 FIELDS = frozenset(
@@ -30,6 +31,26 @@ class Row:
     """The file's stem, where the file is this one case."""
     folder: str | None
     """The sub-folder that it lies in."""
+
+    def where(self, location: Location = ()) -> str:
+        """The line of one of its fields, where the format tells."""
+        if isinstance(self.data, _Placed):
+            return self.data.document.where((*self.data.key, *location))
+        return f"{self.file}:{self.line}"
+
+
+class _Placed(dict[str, Any]):
+    """A case that knows its place in a YAML document."""
+
+    document: Document
+    key: Location
+
+
+def _placed(data: Any, document: Document, key: Location) -> Any:
+    if isinstance(data, dict):
+        data = _Placed(data)
+        data.document, data.key = document, key
+    return data
 
 
 def _wraps_cases(data: Any) -> bool:
@@ -58,11 +79,11 @@ def _yaml(text: str, file: str, used: Set[str], problems: Problems) -> Iterator[
         key = ("cases",) if _wraps_cases(document.data) else ()
         items = document.data["cases"] if key else document.data
         if not isinstance(items, list):
-            yield document.line(()), items, len(documents) == 1
+            yield document.line(()), _placed(items, document, ()), len(documents) == 1
             continue
         for index, item in enumerate(items):
             if item is not None:
-                yield document.line((*key, index)), item, False
+                yield document.line((*key, index)), _placed(item, document, (*key, index)), False
 
 
 READERS: dict[str, Callable[[str, str, Set[str], Problems], Iterator[Item]]] = {

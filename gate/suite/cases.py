@@ -89,7 +89,7 @@ class WrittenCase(BaseModel):
     tags: Annotated[Texts | None, BeforeValidator(_tags)] = None
     weight: float | None = Field(default=None, ge=0)
     critical: bool | None = None
-    """It must pass, even when it is new."""
+    """It blocks under any policy if it breaks, or is new and fails."""
     holdout: bool | None = None
     """It is gated, but reported only as part of a rate."""
     graders: Annotated[list[AnyGrader] | None, BeforeValidator(_listed)] = None
@@ -108,34 +108,38 @@ def _meant(name: str) -> str | None:
     return _OTHER_TOOLS_WORDS.get(plain) or (close[0] if close else None)
 
 
-def _with_our_spelling(data: dict[str, Any], used: Set[str], problems: list[str]) -> dict[str, Any]:
+def _with_our_spelling(row: Row, used: Set[str], problems: list[str]) -> Any:
     """`Input` is `input`. A near miss is refused: as a variable, it would weaken the case."""
+    data = row.data
     for name in [name for name in data if name not in FIELDS and name not in used]:
         meant = _meant(name)
         if meant == name.strip().lower():
             if meant in data:
-                problems.append(f'both "{name}" and "{meant}" are given; remove one')
+                problems.append(
+                    f'{row.where([name])}: both "{name}" and "{meant}" are given; remove one'
+                )
             data = {meant if key == name else key: value for key, value in data.items()}
         elif meant and meant not in map(str.lower, data):
             problems.append(
-                f'unknown field "{name}"; did you mean "{meant}"? '
+                f'{row.where([name])}: unknown field "{name}"; did you mean "{meant}"? '
                 f'(To keep it as a variable, add an empty "{meant}".)'
             )
     return data
 
 
 def _written(row: Row, used: Set[str]) -> WrittenCase:
-    where, data, problems = f"{row.file}:{row.line}", row.data, list[str]()
+    data, problems = row.data, list[str]()
     if isinstance(data, dict):
         if not FIELDS.issuperset(data):
-            data = _with_our_spelling(data, used, problems)
+            data = _with_our_spelling(row, used, problems)
         if "input" in used and "input" not in data and not problems:
-            problems.append('the case has no "input"; add one')
-    problems = [f"{where}: {problem}" for problem in problems]
+            others = ", ".join(f'"{name}"' for name in data if name not in FIELDS)
+            fix = f"rename one of {others}, or use it in the prompt" if others else "add one"
+            problems.append(f'{row.where()}: the case has no "input"; {fix}')
     try:
         written = WrittenCase.model_validate(data)
     except ValidationError as error:
-        problems += explain(error, lambda _: where).problems
+        problems += explain(error, row.where).problems
     if problems:
         raise GateError(*problems)
     return written

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,8 +20,10 @@ from gate.core.exchange import Tool
 from gate.core.model import Location, Model, Name, Rate, Text, Texts, explain
 from gate.core.project import read_text, shown
 from gate.core.scalars import resolved
+from gate.core.secrets import Secrets
 from gate.core.yaml_files import Document, read_yaml
 from gate.graders import AnyGrader
+from gate.graders.base import Grader
 from gate.targets import AnyTarget
 from gate.targets.embeddings import Embeddings
 
@@ -53,9 +56,11 @@ class Category(Model):
 
 class Policy(Model):
     max_drop: Rate = 0.0
+    """The real drop that a category may take, from 0 to 1. Noise is handled separately."""
     min_pass_rate: Rate | None = None
     max_regressed_cases: Annotated[NonNegativeInt | None, BeforeValidator(resolved)] = 0
     false_alarm_rate: float = Field(default=0.01, ge=1e-6, le=0.5)
+    """The chance per run that an unchanged system is blocked."""
 
 
 def _repeats(value: Any) -> Any:
@@ -68,8 +73,10 @@ class Run(Model):
     concurrency: int = Field(default=16, ge=1, le=1024)
     repeats: Annotated[Literal["auto"] | int, BeforeValidator(_repeats)] = "auto"
     timeout: float = Field(default=120, gt=0, le=86_400)
+    """Seconds for each attempt at a call."""
     retries: int = Field(default=4, ge=0, le=100)
     max_calls: int | None = Field(default=None, ge=0)
+    """A hard cap. Reaching it undecided is an error."""
     requests_per_minute: float | None = Field(default=None, gt=0)
 
     @property
@@ -79,8 +86,11 @@ class Run(Model):
 
 class Config(Model):
     name: Name = "main"
+    """Names the baseline, the comment and the baseline's branch."""
     baseline: Name | None = None
+    """By default `baselines/<name>.json`."""
     cases: Texts = Field(min_length=1)
+    """A file, folder or glob, or a list of them."""
     prompt: Annotated[
         list[PromptMessage],
         Field(min_length=1),
@@ -90,8 +100,11 @@ class Config(Model):
     ] = Field(default_factory=lambda: [PromptMessage(content="{{ input }}")])
     tools: list[Tool] = Field(default_factory=list)
     target: AnyTarget
+    """What is called with each case."""
     judge: AnyTarget | None = None
+    """What `llm_judge` calls."""
     embeddings: Embeddings | None = None
+    """What `semantic_similarity` calls."""
     graders: list[AnyGrader] = Field(default_factory=list)
     categories: dict[str, Category] = Field(default_factory=dict)
     policy: Policy = Field(default_factory=Policy)
@@ -111,19 +124,24 @@ class Config(Model):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
 
+    def graders_of(self, category: str) -> list[Grader]:
+        own = self.categories.get(category)
+        return [*self.graders, *(own.graders if own else ())]
+
     @property
     def baseline_file(self) -> str:
         return self.baseline or f"baselines/{self.name}.json"
 
 
-def read_config(path: Path) -> tuple[Config, Document]:
+def read_config(path: Path, secrets: Secrets | None = None) -> tuple[Config, Document]:
     if not path.is_file():
         raise GateError(f"{shown(path)}: no such file; name it with -c, or start with `gate init`")
     document = read_yaml(read_text(path), shown(path))
     data, problems = document.data, Problems()
     if isinstance(data, dict):
+        environment = _Environment(document, problems, secrets or Secrets())
         data = data | {
-            key: _expanded(data[key], (key,), document, problems)
+            key: environment.expanded(data[key], (key,))
             for key in ("target", "judge", "embeddings")
             if key in data
         }
@@ -134,22 +152,32 @@ def read_config(path: Path) -> tuple[Config, Document]:
         raise explain(error, document.where) from None
 
 
-def _expanded(value: Any, key: Location, document: Document, problems: Problems) -> Any:
-    """Fill in `${NAME}` and `${NAME:-default}`. CI passes a secret that it lacks as empty."""
-    if isinstance(value, dict):
-        return {k: _expanded(v, (*key, k), document, problems) for k, v in value.items()}
-    if isinstance(value, list):
-        return [_expanded(v, (*key, i), document, problems) for i, v in enumerate(value)]
-    if not isinstance(value, str) or "${" not in value:
-        return value
+@dataclass
+class _Environment:
+    """Fills in `${NAME}` and `${NAME:-default}`. CI passes a secret that it lacks as empty."""
 
-    def fill(match: re.Match[str]) -> str:
-        found = os.environ.get(match[1]) or match[2]
-        if found is None:
-            problems.add(
-                f"{document.where(key)}: {match[1]} is empty or not set; "
-                f"set it, or give a default as ${{{match[1]}:-default}}"
+    document: Document
+    problems: Problems
+    secrets: Secrets
+
+    def expanded(self, value: Any, key: Location) -> Any:
+        if isinstance(value, dict):
+            return {name: self.expanded(item, (*key, name)) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.expanded(item, (*key, index)) for index, item in enumerate(value)]
+        if not isinstance(value, str) or "${" not in value:
+            return value
+        return _VARIABLE.sub(lambda match: self._value(match, key), value)
+
+    def _value(self, match: re.Match[str], key: Location) -> str:
+        name, default = match.groups()
+        found = os.environ.get(name, "")
+        if not found and default is None:
+            self.problems.add(
+                f"{self.document.where(key)}: {name} is empty or not set; "
+                f"set it, or give a default as ${{{name}:-default}}"
             )
-        return found or ""
-
-    return _VARIABLE.sub(fill, value)
+        in_query = key[-1] in ("url", "base_url") and "?" in match.string[: match.start()]
+        if len(found) >= 8 and (in_query or "headers" in key):  # a key, whatever it is called
+            self.secrets.add(found)
+        return found or default or ""

@@ -1,5 +1,6 @@
 """A case that is ready to run: its request, its graders, and the hashes that tell a change."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,11 @@ from gate.core.errors import GateError
 from gate.core.exchange import Case, Request
 from gate.core.project import Project
 from gate.core.text import digest
-from gate.graders.base import Grader
+from gate.graders.base import Comparing, Grader
 from gate.graders.text import ExactMatch
 from gate.suite.config import Config
+
+_GUARDS = {"latency", "cost", "json_valid"}
 
 
 @dataclass(slots=True)
@@ -29,6 +32,16 @@ class Golden:
 def request_hash(request: Request, sender: str) -> str:
     """`sender` is the hash of the endpoint, the files behind it, and the request's settings."""
     return digest(sender, request.messages, request.turns)
+
+
+def ignores_expected(case: Case, graders: Iterable[Grader]) -> bool:
+    """Whether its graders only rule things out, so a wrong answer passes despite `expected`."""
+
+    def only_guards(grader: Grader) -> bool:
+        reads_it = isinstance(grader, Comparing) and grader.value is None
+        return grader.advisory or grader.type in _GUARDS or (grader.negate and not reads_it)
+
+    return case.expected is not None and all(map(only_guards, graders))
 
 
 class Lineup:

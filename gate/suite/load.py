@@ -14,12 +14,12 @@ from gate.core.yaml_files import Document
 from gate.graders.base import Grader
 from gate.suite.case_files import read_rows
 from gate.suite.cases import read_cases
-from gate.suite.config import Category, Config, read_config
+from gate.suite.config import Config, read_config
 from gate.suite.golden import Golden, Lineup, request_hash
 from gate.suite.prompt import Prompt
 from gate.targets.base import Target
 
-_LISTED_CASES = 10
+_LISTED_CASES = 5
 _OWN_FILES = ("gate-labels.jsonl", "gate-calibration.json")
 
 
@@ -60,7 +60,7 @@ def load_suite(path: Path, boundary: Path | None = None) -> Suite:
     """With a `boundary`, no file outside that folder is read."""
     path = path.absolute()
     project = Project(path.parent, boundary)
-    config, document = read_config(project.path(path.name))
+    config, document = read_config(project.path(path.name), project.secrets)
     problems = Problems()
     endpoints = dict(_endpoints(config, project, document, problems))
     prompt = None
@@ -128,8 +128,7 @@ def _goldens(
     faults: dict[str, list[Case]] = defaultdict(list)
     for case, own in cases:
         if case.category not in shared:
-            category = config.categories.get(case.category) or Category()
-            shared[case.category] = Lineup([*config.graders, *category.graders], config)
+            shared[case.category] = Lineup(config.graders_of(case.category), config)
         lineup = shared[case.category]
         if own:
             lineup = Lineup([*lineup.graders.values(), *own], config)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -35,9 +36,12 @@ class Command(Target):
     def prepare(self, project: Project) -> None:
         self._root = project.root
         if self.reusable:
-            inside = (
-                word for word in self.run if not os.path.normpath(word).startswith(("/", ".."))
-            )
+            modules = [word.replace(".", "/") for flag, word in pairwise(self.run) if flag == "-m"]
+            words = [
+                *self.run,
+                *(name + end for name in modules for end in (".py", "/__main__.py")),
+            ]
+            inside = (word for word in words if not os.path.normpath(word).startswith(("/", "..")))
             # Unlike Path.is_file, this takes an argument too long to be a name.
             files = [word for word in inside if os.path.isfile(self._root / word)]  # noqa: PTH113
             self._source = project.digest(files)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from gate.core.errors import MissingKey
 from gate.core.exchange import Settings
@@ -15,6 +15,7 @@ from gate.core.project import Project
 from gate.core.secrets import names_credential
 from gate.targets.base import Target
 
+_COMMON_PARAMS = ("temperature", "top_p", "seed", "max_tokens", "max_completion_tokens")
 _KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 
 
@@ -25,10 +26,15 @@ def checked_url(url: str) -> str:
     return url
 
 
+def _is_credential(name: str) -> bool:
+    return names_credential(name) or name == "code"  # Azure Functions' word for a key
+
+
 def credentials(url: str, headers: dict[str, str]) -> list[str]:
     parts = urlsplit(url)
-    named = [*parse_qsl(parts.query), *headers.items()]
-    values = [value for name, value in named if names_credential(name) and value.strip()]
+    as_written = (pair.partition("=")[::2] for pair in parts.query.split("&"))
+    named = [*as_written, *headers.items()]
+    values = [value for name, value in named if _is_credential(name) and value.strip()]
     password = unquote(parts.password or parts.username or "")
     return [*values, *(value.split()[-1] for value in values), *filter(None, [password])]
 
@@ -37,7 +43,7 @@ def address(url: str, headers: dict[str, str]) -> list[Any]:
     """Where a call goes, less its credentials, so that rotating one changes nothing."""
     parts = urlsplit(url)
     named = [*parse_qsl(parts.query), *sorted(headers.items())]
-    kept = [pair for pair in named if not names_credential(pair[0])]
+    kept = [pair for pair in named if not _is_credential(pair[0])]
     return [parts.hostname, parts.port, parts.path.rstrip("/"), kept]
 
 
@@ -56,6 +62,14 @@ class Provider(Target):
     own_url: ClassVar[str]
     url_env: ClassVar[str]
     key_env: ClassVar[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _params_are_under_params(cls, data: Any) -> Any:
+        for name in _COMMON_PARAMS:
+            if isinstance(data, dict) and name in data:
+                raise ValueError(f'"{name}" belongs under params, as in params: {{{name}: ...}}')
+        return data
 
     @field_validator("base_url")
     @classmethod

@@ -125,9 +125,29 @@ def test_a_report_that_cannot_be_written_is_no_pass(ws, recorded):
     assert "cannot be written" in ws.gate("run", "--json", "gate.yml/x", code=2).stderr
 
 
-def test_a_report_never_replaces_a_baseline(ws, recorded):
-    ws.gate("update", "--json", "baselines/main.json", code=2)
-    assert ws.read("baselines/main.json") == recorded
+@pytest.mark.parametrize("name", ["baselines/main.json", "cases.jsonl", "gate.yml", "prompt.md"])
+def test_a_report_never_replaces_the_suites_own_files(ws, server, recorded, name):
+    ws.write("prompt.md", "{{ input }}")
+    ws.suite([CASE], server.target(), run={"repeats": 1}, prompt=[{"file": "prompt.md"}])
+    before = ws.read(name)
+    assert "own files" in ws.gate("run", "--json", name, code=2).stderr
+    assert ws.read(name) == before
+
+
+def test_a_yaml_case_is_faulted_at_the_fields_own_line(ws, server):
+    ws.write("gate.yml", {"cases": "c.yml", "target": server.target()})
+    ws.write("c.yml", "- id: a\n  input: x\n  expectd: x\n  weight: -1\n- question: y\n")
+    said = ws.update(code=2).stderr
+    assert all(words in said for words in ("c.yml:3: unknown", "c.yml:4: weight", '"question"'))
+    ws.write("c.yml", "- expected: &same x\n  context: *same\n  input: &more hello\n")
+    assert ws.update(code=2).report["problems"] == [
+        'c.yml:3: "&more" reads as a YAML anchor; put the text in quotes'
+    ]
+
+
+def test_a_param_beside_the_model_is_sent_to_params(ws, server):
+    ws.suite([CASE], server.target(temperature=0))
+    assert "belongs under params" in ws.update(code=2).stderr
 
 
 def test_a_crash_exits_2(ws, recorded):

@@ -194,3 +194,12 @@ def test_no_more_calls_are_under_way_than_allowed_and_connections_are_kept(ws, s
     ws.update()
     assert most == 5
     assert len(ports) <= 15
+
+
+@pytest.mark.parametrize("name", ["key", "code", "anything"])
+def test_a_key_in_a_query_string_is_redacted_however_it_is_echoed(ws, server, name):
+    server.answer = lambda call: f"{call.request.raw_path} {call.request.query[name]}"
+    ws.suite(echoes(1), server.target(base_url=f"{server.url}?{name}=${{APP}}"), run={"repeats": 1})
+    result = ws.update("--journal", "j.jsonl", env={"APP": "SECRET/ab+cd12345="})
+    assert ws.read("baselines/main.json").count("[redacted]") == 2
+    assert "SECRET" not in result.text + everything_written(ws)

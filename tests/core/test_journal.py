@@ -42,7 +42,7 @@ def test_a_resumed_run_pays_only_for_what_is_missing(ws, server, ending):
     server.answer = lambda call: call.text
     usage = ws.update("--resume", journal).report["usage"]
     assert (usage["resumed"], usage["calls"], len(server.calls)) == (11, 19, 19)
-    assert ws.update("--resume", journal).report["usage"]["calls"] == 0
+    assert not journal.exists()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Record, change, compare: the whole loop through the command."""
 
 import json
+import sys
 
 import pytest
 
@@ -147,3 +148,42 @@ def test_intervals_count_cases_not_repeats(ws, server):
     ws.update()
     low, high = ws.run(code=0).report["overall"]["interval"]
     assert (round(low, 3), high) == (0.342, 1)
+
+
+def test_renaming_a_case_hides_no_failure(ws):
+    ws.suite([{"id": name, "input": name, "expected": "yes"} for name in "ab"])
+    ws.outputs({"a": "yes", "b": "yes"})
+    ws.update()
+    ws.suite([{"id": f"z{name}", "input": name, "expected": "yes"} for name in "ab"])
+    ws.outputs({"za": "yes", "zb": "no"})
+    result = ws.run(code=1)
+    assert (result.ids("regressed"), result.ids("removed")) == (["zb"], [])
+    assert "2 cases renamed" in result.stdout
+
+
+def test_an_expected_that_no_grader_reads_is_pointed_out_and_never_added(ws):
+    guard = [{"type": "contains", "value": "Sorry", "negate": True}]
+    ws.suite([{"id": "a", "input": "Norway?", "expected": "Oslo"}], graders=guard)
+    ws.gate("add", "Peru?", "--id", "b", "--expected", "Lima", code=0)
+    ws.outputs({"a": "Bergen", "b": "Cusco"})
+    result = ws.update()
+    assert [(n["kind"], n["subjects"]) for n in result.report["notices"]] == [("unread", ["a"])]
+    assert result.cases["b"]["failed_grader"] == "exact_match"
+
+
+def test_a_critical_case_recorded_as_failing_is_pointed_out(ws, rows):
+    rows.append({"id": "n", "input": "", "expected": "x", "category": "a", "critical": True})
+    ws.suite(rows)
+    ws.outputs(answers(rows, {"b-0"}))
+    ws.run(code=1)
+    assert "9 cases, 78% passing" in ws.update().stdout
+    assert ws.run(code=0).report["notices"][0]["subjects"] == ["n"]
+
+
+def test_a_module_that_a_command_runs_is_never_reused_once_edited(ws):
+    ws.write("app.py", "print('yes')")
+    target = {"type": "command", "run": [sys.executable, "-m", "app"], "depends_on": []}
+    ws.suite(cases(1), target, run={"repeats": 1})
+    ws.update()
+    ws.write("app.py", "print('no')")
+    ws.run(code=1)

@@ -31,7 +31,9 @@ def command(
     context: Annotated[str | None, Option(help="What the system would have.")] = None,
     tag: Annotated[Many, Option(help="A tag.")] = None,
     var: Annotated[Many, Option(metavar="NAME=TEXT", help="A template variable.")] = None,
-    critical: Annotated[bool, Option("--critical", help="It must always pass.")] = False,
+    critical: Annotated[
+        bool, Option("--critical", help="Its break blocks under any policy.")
+    ] = False,
     holdout: Annotated[bool, Option("--holdout", help="Report it only within a rate.")] = False,
     log: Annotated[
         Path | None, Option("--from", help="A JSONL of logged conversations; - is stdin.")

@@ -10,10 +10,12 @@ from gate.authoring.calibrate import calibrate, record
 from gate.cli import options as o
 from gate.cli.failure import problems_of
 from gate.cli.progress import watching
+from gate.cli.report_files import write_report
 from gate.core.errors import GateError
-from gate.core.project import shown, write_text
+from gate.core.project import shown
 from gate.core.text import printable
 from gate.graders import judge_record, labels
+from gate.sampling.journal import Journal
 from gate.suite.load import load_suite
 
 _EXIT = {"pass": 0, "fail": 1, "error": 2}
@@ -29,13 +31,14 @@ def command(
         float | None, typer.Option(min=-1, max=1, metavar="K", help="Exit 1 below this kappa.")
     ] = None,
     json: o.JsonFile = None,
+    resume: o.Resume = None,
 ) -> None:
     """Run the judge over labelled outputs, and say how well it agrees with the labels.
 
     The target is not called. Exits 2 if a labelled output could not be judged.
     """
     try:
-        result = _measure(config, grader, labels_file, min_kappa)
+        result = _measure(config, grader, labels_file, min_kappa, resume or [])
     except (Exception, KeyboardInterrupt) as error:
         _write(json, {"version": 1, "verdict": "error", "problems": problems_of(error)})
         raise
@@ -44,7 +47,11 @@ def command(
 
 
 def _measure(
-    config: Path, grader: str | None, labels_file: Path | None, min_kappa: float | None
+    config: Path,
+    grader: str | None,
+    labels_file: Path | None,
+    min_kappa: float | None,
+    resume: list[Path],
 ) -> dict[str, Any]:
     if min_kappa is not None and math.isnan(min_kappa):
         raise GateError("--min-kappa should be a number from -1 to 1")
@@ -54,8 +61,20 @@ def _measure(
     project = suite.project
     # Read before any call is paid for, in case it is damaged.
     calibrations = judge_record.Calibrations.read(project)
-    with watching() as watcher:
-        outcome = calibrate(suite, labels_file or project.path(labels.FILE), grader, watcher)
+    journal, finished = Journal(project, resume=resume), False
+    if journal.missing:
+        raise GateError(f"{shown(journal.missing[0])}: no such journal")
+    try:
+        with watching() as watcher:
+            file = labels_file or project.path(labels.FILE)
+            outcome = calibrate(suite, file, grader, watcher, journal)
+        finished = not any(judge.errors for judge in outcome.judges)
+    finally:
+        kept = journal.close()
+        if finished:
+            journal.discard()
+        elif kept:
+            typer.echo(f"To keep the answers so far, add --resume {shown(kept)}", err=True)
     typer.echo(printable("\n".join(report.as_lines(outcome, min_kappa, project.secrets))))
     if record(suite, outcome, calibrations):
         typer.echo(f"Recorded in {shown(project.path(judge_record.FILE))}; commit it.")
@@ -64,4 +83,4 @@ def _measure(
 
 def _write(path: Path | None, result: dict[str, Any]) -> None:
     if path:
-        write_text(path, dumps(result, indent=2, ensure_ascii=False) + "\n")
+        write_report(path, dumps(result, indent=2, ensure_ascii=False) + "\n")

@@ -4,7 +4,7 @@ from pydantic_core import to_json
 from typer import Option
 
 from gate.cli import options as o
-from gate.core.project import write_text
+from gate.cli.report_files import write_report
 from gate.jobs.history import history
 from gate.reports import history_terminal
 
@@ -25,7 +25,7 @@ def command(
     if html:
         from gate.reports.history_html import render
 
-        write_text(html, render(found))
+        write_report(html, render(found))
     if json:
-        write_text(json, f"{to_json(found).decode()}\n")
+        write_report(json, f"{to_json(found).decode()}\n")
     history_terminal.show(found)
