@@ -24,7 +24,7 @@ class _Row(Answer):
 
     @model_validator(mode="after")
     def _has_an_answer(self) -> Self:
-        if self.model_fields_set.isdisjoint({"output", "tool_calls"}):
+        if self.model_fields_set.isdisjoint({"output", "tool_calls"}) and not self.failure:
             raise ValueError('"output" is required')
         return self
 
@@ -37,7 +37,8 @@ class Replay(Target):
     """JSON Lines, one `{"id": ..., "output": ...}` for each case."""
 
     exact = True
-    _outputs: dict[tuple[str, str | None], Output | None] = PrivateAttr(default_factory=dict)
+    _outputs: dict[tuple[str, str | None], Output | str | None] = PrivateAttr(default_factory=dict)
+    """Text in place of an output says why the recorded call failed."""
     _digest: str = PrivateAttr("")
 
     def prepare(self, project: Project) -> None:
@@ -51,7 +52,7 @@ class Replay(Target):
             key = row.id.strip(), row.grader
             if key in outputs:
                 problems.add(f'{file}:{line}: a second output for "{row.id}"; keep one')
-            outputs[key] = row.given(row.latency)
+            outputs[key] = row.failure or row.given(row.latency)
         problems.raise_any()
         self._digest = project.digest([self.file])
 
@@ -60,6 +61,8 @@ class Replay(Target):
         output = outputs.get((case_id, request.grader)) or outputs.get((case_id, None))
         if output is None:
             raise CallError(f"{self.file} has no output for this case; add a row with its id")
+        if isinstance(output, str):
+            raise CallError(f"{self.file} recorded {output}")
         return output
 
     def endpoint(self) -> Any:

@@ -187,3 +187,51 @@ def test_a_replayed_row_has_an_output_or_calls(ws):
     ws.write("o.jsonl", [{"id": "a", "ouptut": "x"}, *[{"id": "b", "output": "x"}] * 2])
     with pytest.raises(GateError, match=r'o.jsonl:1: "output" is required\n.*o.jsonl:3: a second'):
         play(ws, replay)
+
+
+def both_ways(ws, values):
+    """The outputs of a function that returns each value, and of a file with each as a row."""
+    ws.write("app.py", "def answer(prompt, case): return case['gives']")
+    yield play(ws, PYTHON, *({"input": "", "gives": value} for value in values))
+    rows = [value if "output" in value else {"output": value} for value in values]
+    ws.write("o.jsonl", [{**row, "id": f"{n:03}"} for n, row in enumerate(rows)])
+    yield play(ws, {"type": "replay", "file": "o.jsonl"}, *"q" * len(values))
+
+
+def test_an_answer_that_reports_a_failure_is_an_error(ws):
+    failures = [
+        ({"output": "", "error": "timeout"}, "an error: timeout"),
+        ({"output": "Half", "error": {"code": 500}, "sources": []}, "an error: "),
+        ({"output": " ", "finish": "truncated"}, "cut off at the token limit"),
+        ({"output": None, "finish": "filtered"}, "content filter"),
+        ({"output": "", "finish_reason": "length"}, "cut off at the token limit"),
+    ]
+    sound = [{"output": "a", "error": None}, {"output": "a", "finish": "truncated"}]
+    for outputs in both_ways(ws, sound + [value for value, _ in failures]):
+        assert [output.text for output in outputs[:2]] == ["a", "a"]
+        for error, (_, words) in zip(outputs[2:], failures, strict=True):
+            assert isinstance(error, CallError) and words in str(error)
+    ws.write("o.jsonl", [{"id": "000", "error": "timeout"}])
+    assert "timeout" in str(play(ws, {"type": "replay", "file": "o.jsonl"}))
+
+
+def test_no_form_of_answer_hides_a_call(ws):
+    call = {"name": "refund", "arguments": {}}
+    message = {"role": "assistant", "content": "Done", "tool_calls": [{"function": call}]}
+    blocks = [{"type": "text", "text": "Done"}, {"type": "tool_use", "name": "refund", "input": {}}]
+    answers = [
+        {"output": "Done", "tool_calls": [call], "sources": []},
+        {"output": "Done", "toolCalls": [{"toolName": "refund"}]},
+        {"output": "Done", "tool_call": call},
+        {"output": "Done", "function_call": call, "tool_calls": None},
+        {"output": message},
+        {"output": message, "tool_calls": [call]},
+        message,
+        {"choices": [{"message": message}]},
+        {"role": "assistant", "content": blocks},
+    ]
+    own_json = [{"answer": "Done", "tool_calls": [call]}, {"steps": 4, "tool_calls": 3}]
+    for *outputs, listing, counting in both_ways(ws, answers + own_json):
+        assert {output.shown for output in outputs} == {"→ refund({})\nDone"}
+        assert listing.shown.startswith('→ refund({})\n{"answer": "Done"')
+        assert counting.shown == '{"steps": 4, "tool_calls": 3}'
