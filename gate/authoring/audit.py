@@ -154,7 +154,7 @@ class _Auditor:
 def _duplicates(goldens: list[Golden]) -> Iterator[tuple[str, str]]:
     first: dict[str, Case] = {}
     for case in (golden.case for golden in goldens):
-        asked = " ".join(case.input_text.split())
+        asked = " ".join(case.input_text.split()) or case.input_text  # blank is not empty
         other = first.setdefault(digest(asked, case.context, case.variables), case)
         if other is not case:
             name = "a holdout case" if other.holdout else f'"{other.id}"'

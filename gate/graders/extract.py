@@ -5,14 +5,24 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from gate.core.model import Model
-from gate.core.patterns import JmesPath, Pattern, query, search
+from gate.core.patterns import JmesPath, query, search
 from gate.core.text import as_text
 from gate.graders.equality import comparable
 from gate.graders.json_text import NotJson, Unwrap, json_values
+from gate.graders.mistakes import CheckPattern
 
 
 class NothingToExtract(Exception):
     """The part to be graded is not there. That fails the check, negated or not."""
+
+
+class JsonNumber(str):
+    """A number taken out of JSON, where `19.90` and `19.9` are one value."""
+
+
+def part_text(value: Any) -> str:
+    """A part of the output's JSON, as the text that a grader is given."""
+    return JsonNumber(value) if type(value) in (int, float) else as_text(value)
 
 
 def json_in(text: str, unwrap: Unwrap | None) -> Any:
@@ -23,7 +33,7 @@ def json_in(text: str, unwrap: Unwrap | None) -> Any:
 
 
 class Extract(Model):
-    regex: Pattern | None = None
+    regex: CheckPattern | None = None
     jmespath: JmesPath | None = None
     unwrap: Unwrap | None = None
 
@@ -39,7 +49,7 @@ class Extract(Model):
         if self.jmespath is not None:
             if (found := query(self.jmespath, json_in(text, self.unwrap))) is None:
                 raise NothingToExtract(f"the output has no {self.jmespath}")
-            return as_text(found)
+            return part_text(found)
         match = search(comparable(self.regex or ""), comparable(text))
         group: str | None = match[1 if match.re.groups else 0] if match else None
         if group is None:

@@ -1,8 +1,9 @@
 """Compares a JSON object field by field, counting what was found, invented and missed."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -11,12 +12,13 @@ from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case
 from gate.core.model import Data, Rate, Texts
 from gate.core.project import Project
-from gate.core.text import as_text, digest
+from gate.core.text import digest, plural
 from gate.graders import AnyGrader
 from gate.graders.base import Comparing, Grade, Grader, Trial
 from gate.graders.equality import fingerprint, same_json
-from gate.graders.extract import NothingToExtract, json_in
+from gate.graders.extract import NothingToExtract, json_in, part_text
 from gate.graders.json_text import NotJson, Unwrap, json_values
+from gate.graders.pairing import pair
 
 Counts = tuple[int, int, int]
 """True positives, false positives, false negatives."""
@@ -34,6 +36,21 @@ def _size(value: Any) -> int:
 def _stands_alone(grader: Grader) -> bool:
     """Whether it can grade a field that the expected object does not mention."""
     return not isinstance(grader, Comparing) or grader.value is not None
+
+
+def _nodes(data: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every field at every depth. Those of a list's items are named as if it were one object."""
+    if isinstance(data, list):
+        for item in data:
+            yield from _nodes(item, prefix)
+    elif isinstance(data, dict):
+        for key, value in data.items():
+            yield prefix + key, value
+            yield from _nodes(value, f"{prefix}{key}.")
+
+
+def _stem(name: str) -> str:
+    return name.lower().rstrip("0123456789")
 
 
 class JsonFields(Comparing):
@@ -78,27 +95,51 @@ class JsonFields(Comparing):
             else:
                 yield name, value
 
-    def _expected(self, case: Case) -> dict[str, Any]:
+    def _object(self, case: Case) -> dict[str, Any]:
         wanted = self.wanted(case)
         try:
             wanted = json_values(wanted)[0] if isinstance(wanted, str) else wanted
         except NotJson as error:
             raise GateError(f"compares with an object, but this is not JSON: {error}") from None
-        if not isinstance(wanted, dict) or not (leaves := dict(self._leaves(wanted, self.fields))):
+        if not isinstance(wanted, dict) or not any(self._leaves(wanted, self.fields)):
             raise GateError('compares with an object that has fields, such as {"total": 8}')
-        return leaves
+        return wanted
+
+    def _expected(self, case: Case) -> dict[str, Any]:
+        return dict(self._leaves(self._object(case), self.fields))
+
+    def _names(self, expected: dict[str, Any], prefix: str = "") -> dict[str, None]:
+        """The fields of one object. Those inside one of its lists are left to that list's items."""
+        within = tuple(f"{name}." for name in expected) if self.fields else ()
+        own = (n for n in self.fields if n.startswith(prefix) and not n.startswith(within))
+        return dict.fromkeys([*expected, *own])
+
+    def _slips(self, known: Container[str], unnamed: list[str]) -> Iterator[str]:
+        """A case may lack a field that others have, so only a near miss is taken for a slip."""
+        comparing = (name for name, grader in self.fields.items() if not _stands_alone(grader))
+        for name in (*comparing, *self.ignore):
+            for close in () if name in known else get_close_matches(name, unnamed, 1, 0.8):
+                if _stem(close) != _stem(name) or close.lower() == name.lower():
+                    yield (
+                        f'no field "{name}" is expected; did you mean "{close}"? '
+                        "If not, expect it as null"
+                    )
 
     def prepare(self, case: Case, project: Project) -> str:
         super().prepare(case, project)
-        expected, problems, hashes = self._expected(case), Problems(), []
+        values, problems, hashes = defaultdict[str, list[Any]](list), Problems(), []
+        for name, value in _nodes(self._object(case)):
+            values[name] += [] if value is None else [value]
+        problems.found += self._slips(values, sorted(values.keys() - {*self.fields, *self.ignore}))
+        names = self._names(self._expected(case))
         for name, grader in self.fields.items():
-            if expected.get(name) is not None or _stands_alone(grader):
+            if grader.advisory and name not in names:
+                problems.add(f'field "{name}": a list counts by whole items; use "ignore" instead')
+            for value in values.get(name) or [None] * _stands_alone(grader):
                 with problems.gather(f'field "{name}"'):
-                    hashes.append(
-                        grader.prepare(replace(case, expected=expected.get(name)), project)
-                    )
+                    hashes.append(grader.prepare(replace(case, expected=value), project))
         problems.raise_any()
-        if not any(map(self._decides, [*expected, *self.fields])):
+        if not any(map(self._decides, names)):
             raise GateError("has no field that can fail; make the whole grader advisory instead")
         return digest(hashes)
 
@@ -110,7 +151,7 @@ class JsonFields(Comparing):
         return Grade(False, reason, fields=counts)
 
     async def _ask(self, name: str, wanted: Any, got: Any, trial: Trial) -> Grade:
-        text = as_text(got)
+        text = part_text(got)
         request = replace(trial.request, case=replace(trial.case, expected=wanted))
         output = replace(trial.output, text=text)
         inner = replace(
@@ -129,6 +170,60 @@ class JsonFields(Comparing):
             return True, (_size(got), 0, 0)
         return False, (0, _size(got), _size(wanted))
 
+    async def _item(self, name: str, wanted: Any, got: Any, trial: Trial) -> str | None:
+        """The first thing wrong with one item of the list `name`."""
+        if not isinstance(wanted, dict) or not isinstance(got, dict):
+            return (await self._field(name, {name: wanted}, got, trial))[0]
+        expected = dict(self._leaves(wanted, self.fields, f"{name}."))
+        faults, _, _ = await self._fields(expected, got, trial, f"{name}.")
+        return faults[0] if faults else None
+
+    def _candidates(self, name: str, wanted: list[Any], got: list[Any]) -> list[list[int]]:
+        """For each wanted item, those with the same plain fields, so that few pairs are graded."""
+
+        def is_plain(key: str) -> bool:
+            return f"{name}.{key}" not in (*self.fields, *self.ignore) and all(
+                isinstance(item, dict) and isinstance(item.get(key), str | int | float)
+                for item in wanted
+            )
+
+        keys = list(filter(is_plain, wanted[0])) if isinstance(wanted[0], dict) else []
+
+        def mark(item: Any) -> Hashable:
+            return fingerprint([item.get(key) if isinstance(item, dict) else None for key in keys])
+
+        alike = defaultdict(list)
+        for index, item in enumerate(got):
+            alike[mark(item)].append(index)
+        return [alike[mark(item)] for item in wanted]
+
+    async def _items(
+        self, name: str, wanted: list[Any], got: list[Any], trial: Trial
+    ) -> tuple[str | None, Counts]:
+        """A list of objects. An item is right when all its fields are."""
+        faults = [await self._item(name, *both, trial) for both in zip(wanted, got, strict=False)]
+        if not any(faults):
+            hits = len(faults)
+        else:
+
+            async def fits(one: int, other: int) -> bool:
+                if one == other:
+                    return not faults[one]
+                return not await self._item(name, wanted[one], got[other], trial)
+
+            fitting = []
+            for one, others in enumerate(self._candidates(name, wanted, got)):
+                fitting.append([other for other in others if await fits(one, other)])
+            hits = len(pair(fitting))
+        counts = hits, len(got) - hits, len(wanted) - hits
+        if len(wanted) != len(got):
+            return f"{name}: expected {plural(len(wanted), 'item')}, got {len(got)}", counts
+        if not self.ordered:
+            wrong = f"{name}: {hits} of {plural(len(wanted), 'item')} right"
+            return None if hits == len(wanted) else wrong, counts
+        placed = (f"{fault} (item {place})" for place, fault in enumerate(faults, 1) if fault)
+        return next(placed, None), counts
+
     async def _field(
         self, name: str, expected: dict[str, Any], got: Any, trial: Trial
     ) -> tuple[str | None, Counts]:
@@ -139,19 +234,20 @@ class JsonFields(Comparing):
                 return f"{name}: missing", (0, 0, 1)
             grade = await self._ask(name, wanted, got, trial)
             return (None, (1, 0, 0)) if grade.passed else (f"{name}: {grade.reason}", (0, 1, 1))
+        if isinstance(wanted, list) and isinstance(got, list) and any(_nodes(wanted)):
+            return await self._items(name, wanted, got, trial)
         right, counts = self._compare(wanted, got)
         if right:
             return None, counts
         shown = ["nothing" if side is None else trial.quote(side) for side in (wanted, got)]
         return f"{name}: expected {shown[0]}, got {shown[1]}", counts
 
-    async def check(self, trial: Trial) -> Grade:
-        data = json_in(trial.text, self.unwrap)
-        if not isinstance(data, dict):
-            raise NothingToExtract(f"{trial.quote(data)} is not a JSON object")
-        expected = self._expected(trial.case)
-        names = dict.fromkeys([*expected, *self.fields])
-        found = dict(self._leaves(data, names))
+    async def _fields(
+        self, expected: dict[str, Any], data: dict[str, Any], trial: Trial, prefix: str = ""
+    ) -> tuple[list[str], dict[str, Counts], int]:
+        """One object's faults, the counts of each field, and how many fields decide."""
+        names = self._names(expected, prefix)
+        found = dict(self._leaves(data, names, prefix))
         faults, counts, gated = [], {}, 0
         for name in names:
             got = found.pop(name, None)
@@ -165,7 +261,13 @@ class JsonFields(Comparing):
         # Extras stay out of the counts: their names are the model's, and would become metrics.
         extras = [] if self.extra_fields else [name for name in found if found[name] is not None]
         faults += [f"unexpected field {trial.quote(name)}" for name in extras]
-        total = gated + len(extras)
+        return faults, counts, gated + len(extras)
+
+    async def check(self, trial: Trial) -> Grade:
+        data = json_in(trial.text, self.unwrap)
+        if not isinstance(data, dict):
+            raise NothingToExtract(f"{trial.quote(data)} is not a JSON object")
+        faults, counts, total = await self._fields(self._expected(trial.case), data, trial)
         score = (total - len(faults)) / total
         reason = trial.line("; ".join(faults)) or "every field is right"
         return Grade(score >= self.threshold, reason, score, fields=counts)

@@ -2,17 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, Literal
 
 from gate.core.json_files import parse_json
+from gate.graders.thinking import without_thinking
 
-Unwrap = Literal["fence", "prose"]
-"""What may stand around the JSON: one Markdown fence, or any text around an object."""
+Unwrap = Literal["fence", "prose", "any_object"]
+"""What may stand around the JSON: one Markdown fence, any text, or anything at all."""
 
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[\w-]*+")
 _OBJECT_START = re.compile(r"""\{\s*+(?:["'}]|\w++\s*+:)""")
-_BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_VALUE_START = re.compile(
+    rf"{_OBJECT_START.pattern}|(?P<line>^[ \t]*+(?:```\w*+ ?)?)?(?P<array>\[)", re.MULTILINE
+)
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_BRACKET_OR_STRING = re.compile(rf"[\[\]{{}}]|{_STRING}", re.DOTALL)
+_PLAIN_ITEMS = re.compile(rf"(?:[\s,\d.eE+-]++|true|false|null|{_STRING})*+", re.DOTALL)
+_LINE_END = re.compile(r"[ \t\r`]*+$", re.MULTILINE)
 _HALF_A_VALUE = re.compile(
     r"t(?:ru?)?|f(?:a(?:ls?)?)?|n(?:ul?)?|-|\.|[eE][-+]?|\\?u[\da-fA-F]{0,4}|"
 )
@@ -80,25 +86,56 @@ def _unfenced(text: str) -> str:
     return rest.removesuffix(fence[1]).rstrip()
 
 
-def _outermost_objects(text: str) -> Iterator[str]:
-    """Not the objects inside them: a whole one within a broken one is no answer."""
-    end = 0
-    while start := _OBJECT_START.search(text, end):
-        depth, end = 0, len(text)
-        for token in _BRACE_OR_STRING.finditer(text, start.start()):
-            depth += (token[0] == "{") - (token[0] == "}")
-            if not depth:
-                end = token.end()
-                break
-        yield text[start.start() : end]
+def _end(text: str, start: int) -> int:
+    """Where the bracket at `start` is closed; the end of the text if it never is."""
+    depth, (opener, closer) = 0, "{}" if text[start] == "{" else "[]"
+    for token in _BRACKET_OR_STRING.finditer(text, start):
+        depth += (token[0] == opener) - (token[0] == closer)
+        if not depth:
+            return token.end()
+    return len(text)
+
+
+def _plain_end(text: str, position: int) -> tuple[int, int]:
+    """Reads an array up to its end, an object or prose. Gives that place, and the depth there."""
+    depth = 0
+    while text.startswith(("[", "]"), position):
+        depth += 1 if text[position] == "[" else -1
+        position += 1
+        if not depth:
+            break
+        position = items.end() if (items := _PLAIN_ITEMS.match(text, position)) else position
+    return position, depth
+
+
+def _outermost(text: str, starts: re.Pattern[str]) -> list[str]:
+    """Not the values inside them: a whole one within a broken one is no answer.
+
+    Prose has brackets of its own, as in "see [1]". So an array without an object counts only
+    where there is nothing else, and it holds text or has its lines to itself.
+    """
+    spans, plain, end = [], [], 0
+    while found := starts.search(text, end):
+        start = found.start(found.lastgroup or 0)
+        end, depth = _plain_end(text, start)
+        if text.startswith("{", end) and (depth or end == start):
+            end = _end(text, start)
+            spans.append(text[start:end])
+        elif '"' in text[start:end] or (found["line"] is not None and _LINE_END.match(text, end)):
+            plain.append(text[start:end])
+    return spans or plain
 
 
 def json_values(text: str, unwrap: Unwrap | None = None) -> list[Any]:
-    """The one value of the output; in prose, each of its objects. Raises NotJson for none."""
-    if unwrap != "prose":
+    """The one value of the output; amid other text, each of them. Raises NotJson for none."""
+    if unwrap == "prose":
+        spans = _outermost(without_thinking(text), _VALUE_START)
+    elif unwrap == "any_object":
+        spans = _outermost(text, _OBJECT_START)
+    else:
         return [_parse(_unfenced(text) if unwrap else text)]
     values, failure = [], None
-    for span in _outermost_objects(text):
+    for span in spans:
         try:
             values.append(_parse(span))
         except NotJson as error:

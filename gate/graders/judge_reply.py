@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate.core.exchange import FINISH_WORDS, Output
+from gate.graders.thinking import without_thinking
 
 _OBJECT = re.compile(r'\{\s*"')
 _CLAIM = re.compile(
@@ -72,10 +73,8 @@ def read_ruling(reply: Output, fields: list[str], graded: str) -> Ruling:
     """`fields` are the reason and then what decides. `graded` is the text the judge was shown."""
     if reply.finish != "stop":
         raise Unreadable(f"it was {FINISH_WORDS[reply.finish]}")
-    text, key = reply.text.lstrip(), fields[1]
-    if text.startswith("<think>"):
-        text = text.partition("</think>")[2]
-    objects, prose = _split(text)
+    key = fields[1]
+    objects, prose = _split(without_thinking(reply.text))
     given = [found for found in objects if key in found]
     if not given:
         raise Unreadable(f'it has no "{key}"' if objects else "it holds no JSON object")

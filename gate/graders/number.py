@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from gate.core.errors import GateError
 from gate.core.exchange import Case
@@ -21,6 +21,13 @@ class Number(Comparing):
     pick: Literal["last", "first", "only"] = "last"
     """Which number counts when the output holds several."""
     decimal: Literal[".", ","] = "."
+
+    @field_validator("relative_tolerance")
+    @classmethod
+    def _is_a_share(cls, share: float) -> float:
+        if share >= 1:
+            raise ValueError(f"is a share, below 1; for {share:g}% write {share / 100:g}")
+        return share
 
     def _target(self, case: Case) -> Fraction:
         text = as_text(self.wanted(case)).strip()

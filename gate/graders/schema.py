@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
+from importlib import import_module
 from math import isfinite
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from jsonschema import Draft7Validator, Draft202012Validator, FormatChecker, validators
@@ -21,25 +23,25 @@ from gate.core.errors import GateError
 from gate.core.exchange import Case
 from gate.core.json_files import read_json
 from gate.core.model import Data, Name, explain
-from gate.core.patterns import Pattern, search
+from gate.core.patterns import search
 from gate.core.project import Project
 from gate.core.scalars import resolved
 from gate.core.text import digest
 from gate.core.yaml_files import read_yaml
 from gate.graders.base import Grade, Grader, Trial
 from gate.graders.json_text import NotJson, Unwrap, json_values
+from gate.graders.mistakes import CheckPattern
 
 # Named, because the library's own list depends on which other packages are installed.
 _FORMATS = FormatChecker(["date", "date-time", "time", "email", "ipv4", "ipv6", "uri", "uuid"])
 _KEYWORDS = sorted({*Draft7Validator.VALIDATORS, *Draft202012Validator.VALIDATORS})
 _COMPANIONS = {"minContains", "maxContains", "exclusiveMinimum", "exclusiveMaximum"}
-_PATTERN: TypeAdapter[str] = TypeAdapter(Pattern)
+_PATTERN: TypeAdapter[str] = TypeAdapter(CheckPattern)
 
-
-def _pattern(validator: Validator, pattern: str, value: Any, _: Any) -> Iterator[ValidationError]:
-    """The library's own has no time limit."""
-    if isinstance(value, str) and not search(pattern, value):
-        yield ValidationError(f"{value!r} does not match {pattern}")
+# The library searches with `re`, which has no time limit, and does so for four keywords. Three of
+# them reach it through helpers that `extend` cannot replace.
+for _module in ("_keywords", "_legacy_keywords", "_utils"):
+    vars(import_module(f"jsonschema.{_module}"))["re"] = SimpleNamespace(search=search)
 
 
 def _multiple(validator: Validator, step: float, value: Any, _: Any) -> Iterator[ValidationError]:
@@ -64,8 +66,8 @@ def _inspect(resource: Resource[Any], resolver: Any, known: set[str]) -> None:
     try:
         if "$ref" in schema:
             resolver.lookup(schema["$ref"])
-        if "pattern" in schema:
-            _PATTERN.validate_python(schema["pattern"] or ".")
+        for pattern in filter(None, [schema.get("pattern"), *schema.get("patternProperties", ())]):
+            _PATTERN.validate_python(pattern)
     except Unresolvable:
         raise GateError(
             f'schema: "$ref": "{schema["$ref"]}" is not in this schema, and nothing is fetched; '
@@ -101,7 +103,7 @@ def _compile(source: str) -> Validator:
     root = specification_with(draft.META_SCHEMA["$schema"]).create_resource(schema)
     registry: Registry[Any] = Registry()
     _inspect(root, registry.resolver_with_root(root), {*draft.VALIDATORS, *_COMPANIONS})
-    strict = validators.extend(draft, {"pattern": _pattern, "multipleOf": _multiple})  # type: ignore[no-untyped-call]
+    strict = validators.extend(draft, {"multipleOf": _multiple})  # type: ignore[no-untyped-call]
     validator: Validator = strict(schema, registry=registry, format_checker=_FORMATS)
     return validator
 

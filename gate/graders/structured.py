@@ -1,6 +1,7 @@
 """Graders of an output that should be JSON."""
 
 import operator
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from gate.core.errors import GateError
@@ -9,10 +10,12 @@ from gate.core.model import Data
 from gate.core.patterns import JmesPath, query
 from gate.core.project import Project
 from gate.core.scalars import Typed, resolved, scalar
+from gate.core.text import as_text
 from gate.graders.base import Comparing, Grade, Grader, Trial
 from gate.graders.equality import comparable, same_json
 from gate.graders.extract import NothingToExtract, json_in
 from gate.graders.json_text import NotJson, Unwrap, json_values
+from gate.graders.mistakes import refuse_placeholders
 
 _ORDERS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _EXPECTATIONS = {
@@ -46,6 +49,21 @@ def _nulls_marked(data: Any) -> Any:
     if isinstance(data, list):
         return [_nulls_marked(value) for value in data]
     return _NULL if data is None else data
+
+
+def _containers(data: Any) -> Iterator[Any]:
+    if isinstance(data, dict | list):
+        yield data
+        for child in data.values() if isinstance(data, dict) else data:
+            yield from _containers(child)
+
+
+def _is_hollow(found: Any, own: set[int]) -> bool:
+    """A filter that matches nothing gives `[]`, which is not one of the output's `own` lists."""
+    if not isinstance(found, dict | list) or id(found) in own:
+        return False
+    children = found.values() if isinstance(found, dict) else found
+    return all(child is None or _is_hollow(child, own) for child in children)
 
 
 def _is_number(value: Any) -> bool:
@@ -82,6 +100,8 @@ class JsonPath(Comparing):
             return None
         if not self._wants_null:
             super().prepare(case, project)
+        if self.operator == "ne":
+            refuse_placeholders(self.value, case)
         if self.operator in _ORDERS and not _is_number(self._bound(case)):
             raise GateError(f'"{self.operator}" compares numbers; give it one, without quotes')
         if self.operator == "contains" and self.wanted(case) == "":
@@ -100,8 +120,9 @@ class JsonPath(Comparing):
             return _is_number(number) and _ORDERS[self.operator](number, self._bound(case))
         if self.operator != "contains":
             return equals(found) == (self.operator == "eq")
-        if isinstance(found, str) and isinstance(wanted, str):
-            return comparable(wanted, self.ignore_case) in comparable(found, self.ignore_case)
+        if isinstance(found, str) and (isinstance(wanted, str) or _is_number(wanted)):
+            part = comparable(as_text(wanted), self.ignore_case)
+            return part in comparable(found, self.ignore_case)
         return isinstance(found, list | dict) and any(map(equals, found))
 
     async def check(self, trial: Trial) -> Grade:
@@ -111,6 +132,8 @@ class JsonPath(Comparing):
             if self.operator == "exists":
                 return Grade(False, f"the output has no {self.path}")
             raise NothingToExtract(f"the output has no {self.path}")
+        if self.operator == "exists" and _is_hollow(found, set(map(id, _containers(data)))):
+            return Grade(False, f"the output has no {self.path}")
         seen = f"{self.path} is {trial.quote(found)}"
         if self.operator == "exists" or self._holds(found, trial.case):
             return Grade(True, seen)

@@ -7,12 +7,15 @@ from pydantic import Field
 from gate.core.errors import GateError
 from gate.core.exchange import Case
 from gate.core.model import Texts
-from gate.core.patterns import Pattern, search
+from gate.core.patterns import search
 from gate.core.project import Project
+from gate.core.scalars import resolved, scalar
 from gate.core.text import as_text, one_line, plural
 from gate.graders.base import Comparing, Grade, Grader, Trial
 from gate.graders.equality import comparable, edits, same_json, shared_length
+from gate.graders.extract import JsonNumber
 from gate.graders.json_text import NotJson, json_values
+from gate.graders.mistakes import CheckPattern, refuse_placeholders
 
 
 def texts(wanted: Any) -> list[str]:
@@ -25,6 +28,12 @@ def _difference(trial: Trial, wanted: Any, got: Any) -> str:
     if max(map(len, sides)) > 80 and (shared := shared_length(sides[0], sides[1])) > 40:
         wanted, got = (f"…{side[shared - 20 :]}" for side in sides)
     return f"expected {trial.quote(wanted)}, got {trial.quote(got)}"
+
+
+def _is_that_number(wanted: Any, text: str) -> bool:
+    return isinstance(text, JsonNumber) and same_json(
+        *(resolved(scalar(as_text(side))) for side in (wanted, text))
+    )
 
 
 class ExactMatch(Comparing):
@@ -50,7 +59,9 @@ class ExactMatch(Comparing):
             wanted, got = as_text(wanted).strip(), got.strip()
         else:
             wanted = as_text(wanted)
-        if same_json(wanted, got, ignore_case=self.ignore_case):
+        if same_json(wanted, got, ignore_case=self.ignore_case) or _is_that_number(
+            wanted, trial.text
+        ):
             return Grade(True, f"equals {trial.quote(wanted)}")
         if self.max_edits:
             sides = comparable(wanted, self.ignore_case), comparable(got, self.ignore_case)
@@ -86,8 +97,12 @@ class Contains(Comparing):
 
 class Regex(Grader):
     type: Literal["regex"]
-    pattern: Pattern
+    pattern: CheckPattern
     ignore_case: bool = False
+
+    def prepare(self, case: Case, project: Project) -> None:
+        if self.negate:
+            refuse_placeholders(self.pattern, case)
 
     async def check(self, trial: Trial) -> Grade:
         text = comparable(trial.text)

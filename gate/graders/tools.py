@@ -14,6 +14,8 @@ from gate.core.project import Project
 from gate.graders.base import Grade, Grader, Trial
 from gate.graders.equality import same_json
 from gate.graders.json_text import NotJson, json_values
+from gate.graders.mistakes import refuse_placeholders
+from gate.graders.pairing import pair
 
 _NAME = re.compile(r"[^\s,]+")
 
@@ -56,24 +58,9 @@ WantedCalls = Annotated[
 _WANTED_CALLS: TypeAdapter[list[WantedCall]] = TypeAdapter(WantedCalls)
 
 
-def _first_unpaired(fits: Sequence[Sequence[int]]) -> tuple[int | None, set[int]]:
-    """Pair each wanted call with a made one of its own. Gives the first without, and those taken.
-
-    Taking the first that fits is not enough: a loose wish could take the only call that fits a
-    strict one. So a wish gives up its call whenever it can move to another.
-    """
-    owners: dict[int, int] = {}
-
-    def place(wish: int, tried: set[int]) -> bool:
-        for call in sorted(fits[wish], key=owners.__contains__):
-            if call not in tried:
-                tried.add(call)
-                if call not in owners or place(owners[call], tried):
-                    owners[call] = wish
-                    return True
-        return False
-
-    return next((wish for wish in range(len(fits)) if not place(wish, set())), None), set(owners)
+def _is_broken(call: ToolCall) -> bool:
+    """Its arguments set out as JSON, and are not. A tool may also take plain text."""
+    return isinstance(call.arguments, str) and call.arguments.lstrip().startswith(("{", "["))
 
 
 def _in_order(fits: Sequence[Sequence[int]]) -> bool:
@@ -109,15 +96,19 @@ class ToolCalls(Grader):
             raise explain(error, lambda _: '"expected" should name tools') from None
 
     def prepare(self, case: Case, project: Project) -> None:
+        refuse_placeholders(self.forbidden, case)
         for call in self._wanted(case) or []:
+            if self.negate:
+                refuse_placeholders(call.model_dump(), case)
             if call.name in self.forbidden:
                 raise GateError(f'"{call.name}" is both expected and forbidden; remove one')
 
     def _fits(self, wish: WantedCall, call: ToolCall) -> bool:
-        return wish.name == call.name and (
-            wish.arguments is None
-            or same_json(wish.arguments, call.arguments, subset=self.extra_arguments)
-        )
+        if wish.name != call.name:
+            return False
+        if wish.arguments is None:
+            return self.negate or not _is_broken(call)  # where none may be made, a try counts
+        return same_json(wish.arguments, call.arguments, subset=self.extra_arguments)
 
     def _fault(self, trial: Trial) -> str | None:
         calls, wanted = trial.output.tool_calls, self._wanted(trial.case)
@@ -126,11 +117,14 @@ class ToolCalls(Grader):
         if wanted is None:
             return None
         fits = [[i for i, call in enumerate(calls) if self._fits(wish, call)] for wish in wanted]
-        unpaired, taken = _first_unpaired(fits)
+        taken = pair(fits)
+        unpaired = min(set(range(len(wanted))) - set(taken.values()), default=None)
         spare = [call for index, call in enumerate(calls) if index not in taken]
         if unpaired is not None:
             wish = wanted[unpaired]
             if near := next((call for call in spare if call.name == wish.name), None):
+                if _is_broken(near):
+                    return f"{wish.name}: its arguments are not JSON: {trial.quote(near.arguments)}"
                 sides = trial.quote(wish.arguments), trial.quote(near.arguments)
                 return f"{wish.name}: expected arguments {sides[0]}, got {sides[1]}"
             return f"expected {'another' if fits[unpaired] else 'a'} call to {wish.name}"

@@ -128,3 +128,9 @@ def test_bad_input_exits_2(ws):
     ws.outputs({})
     ws.suite([case("a", None, {"type": "contians"})])
     assert 'did you mean "contains"' in ws.gate("audit", code=2).stderr
+
+
+def test_a_blank_input_is_no_duplicate_of_an_empty_one(ws):
+    ws.outputs({})
+    ws.suite([case("empty", "A", input=""), case("spaces", "B", input="  ")])
+    ws.gate("audit", code=0)

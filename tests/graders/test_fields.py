@@ -77,6 +77,11 @@ def test_a_field_can_be_judged(load, check, tmp_path):
     ("keys", "expected", "message"),
     [
         ("", "Oslo", "compares with an object"),
+        ("fields: {totl: number}", {"total": 5}, 'did you mean "total"'),
+        ("ignore: items.idd", {"items": [{"id": 1}]}, 'did you mean "items.id"'),
+        ("fields: {'items[*].price': number}", {"items": [{"price": 1}]}, 'mean "items.price"'),
+        ("fields: {a.b: number}", {"a": [{"b": 1}, {"b": "many"}]}, 'field "a.b": cannot read'),
+        ("fields: {a.b: {type: number, advisory: true}}", {"a": [{"b": 1}]}, "by whole items"),
         ("", {}, "an object that has fields"),
         ("fields: {a: number}", {"a": "many"}, 'field "a": cannot read'),
         ("fields: {a: numbr}", {"a": 1}, 'did you mean "number"'),
@@ -87,3 +92,48 @@ def test_a_field_can_be_judged(load, check, tmp_path):
 def test_refusals(load, keys, expected, message):
     with pytest.raises(GateError, match=message):
         load(f"{{type: json_fields, {keys}}}", expected=expected)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected", "output", "fault", "counts"),
+    [
+        ("ignore: a.id", [{"id": 1, "p": 5}], [{"id": 2, "p": 5}], None, HIT),
+        ("fields: {a.p: number}", [{"p": 5}], [{"p": "$5"}], None, HIT),
+        ("fields: {a.p: number}", [], [], None, NONE),
+        ("fields: {a.b.p: number}", [{"b": [{"p": 5}]}], [{"b": [{"p": "$5"}]}], None, HIT),
+        (
+            "fields: {a.p: number}",
+            [{"p": 5}, {"p": 6}],
+            [{"p": "$5"}, {"p": "$7"}],
+            "a.p: expected 6, got 7 (item 2)",
+            (1, 1, 1),
+        ),
+        ("fields: {a.q: {type: regex, pattern: x}}", [{"p": 5}], [{"p": 5}], "a.q: missing", WRONG),
+        ("", [{"p": 1, "q": None}], [{"p": 1, "r": 2}], None, HIT),
+        ("", [{"p": 1, "q": None}], [{"p": 1, "q": 2}], "a.q: expected nothing", WRONG),
+        ("extra_fields: false", [{"p": 1}], [{"p": 1, "q": None}], None, HIT),
+        ("extra_fields: false", [{"p": 1}], [{"p": 1, "q": 2}], 'unexpected field "a.q"', WRONG),
+        ("", [{"p": 1}], ["p"], "a: expected {", WRONG),
+        ("", [{"p": 1}], [{"p": 1}, {"p": 1}], "a: expected 1 item, got 2", (1, 1, 0)),
+        ("", [{"p": 1}, {"p": 2}], [{"p": 2}, {"p": 1}], "a.p: expected 1, got 2", (2, 0, 0)),
+        (
+            "ordered: false, fields: {a.p: {type: number, tolerance: 1}}",
+            [{"p": 2}, {"p": 1}],
+            [{"p": 2}, {"p": 3}],
+            None,
+            (2, 0, 0),
+        ),
+        ("ordered: false", [{"p": 1}, {"p": 2}], [{"p": 2}] * 2, "a: 1 of 2 items", (1, 1, 1)),
+    ],
+)
+def test_the_items_of_a_list_follow_the_same_rules(check, keys, expected, output, fault, counts):
+    grader = f"{{type: json_fields, {keys}}}"
+    grade = check(grader, json.dumps({"a": output}), expected={"a": expected})
+    assert (grade.passed, grade.fields) == (fault is None, {"a": counts})
+    assert grade.reason.startswith(fault or "every field is right")
+
+
+def test_a_case_may_lack_a_field_that_the_grader_names(check):
+    grader = "{type: json_fields, fields: {subtotal: number, line2: number}, ignore: id}"
+    expected = {"total": 5, "line1": 1}
+    assert check(grader, json.dumps(expected), expected=expected).passed

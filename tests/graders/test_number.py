@@ -23,6 +23,17 @@ READINGS = {
     "- 8": 8, "café-8": 8, "answer—8": 8, "10-2=8": 8, "In 2020 100 came": 100, "3, 8": 8,
     "1,5": None, "1,2,3": None, "0,840": None, "3-8": None, "3–8": None, "2024-01-08": None,
     "1/2/2024": None, "3:08": None, "1.2.8": None, "1/0": None, "2^8": None, "9" * 5000: None,
+    "-**5**": -5, "**-**5": -5, "-USD 5": -5, "-USD5": -5, "minus 5": -5, "Negative $5": -5,
+    r"-\boxed{5}": -5, "负5": -5, "- **5**": 5, "well-**5**": 5, "--**5**": 5, "**5**": 5,
+    "5万": 50_000, "1.2億円": 120_000_000, "5千万": 50_000_000, "5千克": 5, "2 hundred": 200,
+    "2 hundred thousand": 200_000, "3 dozen": 36, "1.5 lakh": 150_000, r"2\frac{1}{2}": "5/2",
+    "25 m^{2}": 25, r"90^\circ": 90, r"90^{\circ}": 90, r"\text{It is 5}": 5, "5 pies": 5,
+    r"\boxed{\textbf{5}}": 5, r"\sqrt{4} = 2": 2, r"3 \times 10^{-2}": "0.03", "the log 5": 5,
+    r"\sqrt{2}": None, r"\sqrt[3]{x+2}": None, "√2": None, "sqrt(2)": None, r"2\pi": None,
+    "2π": None, "2*pi": None, r"\pi/2": None, r"\frac{\pi}{2}": None, r"\frac{2}{\pi}": None,
+    "10⁸": None, "10⁻⁸": None, "2^{8}": None, "2^x": None, "2^-1": None, "5万3": None,
+    "1e99999": None,
+    "5万3千": None, "10 minus 5": None, "10 ± 2": None, r"0.\overline{3}": None, r"\ln 2": None,
 }  # fmt: skip
 
 
@@ -58,6 +69,8 @@ def test_no_text_crashes_the_reader(text):
         ("", 10**20, str(10**20 + 1), False, f"expected {10**20}, got {10**20 + 1}"),
         ("", 8, "eight", False, 'expected 8, found no number in "eight"'),
         ("", 8, "3-8", False, 'expected 8, cannot read "3-8" as one number'),
+        ("", 2, "2π", False, 'expected 2, cannot read "2π" as one number'),
+        ("", 5, "It is minus 5.", False, "expected 5, got minus 5"),
         ("pick: first", 8, "8 of 9", True, "got 8"),
         ("pick: only", 8, "7 or 8", False, "expected 8, found 2 numbers"),
         ("tolerance: 0.1", 0.3, "0.4", True, "got 0.4"),

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.core.errors import GateError
+from gate.core import limits
+from gate.core.errors import GateError, StopRun
 from gate.graders.json_text import NotJson, json_values
 
 
@@ -119,6 +120,11 @@ DRAFT_7 = "$schema: 'http://json-schema.org/draft-07/schema#'"
         ("format: date-time", '"2024-02-29T10:00:00Z"', '"noon"'),
         ("format: uri", '"https://example.com/a"', '"not one"'),
         (r"pattern: '^\p{L}+$'", '"Åse"', '"A1"'),
+        (
+            r"patternProperties: {'^\p{Lu}': true}, additionalProperties: false",
+            '{"Å": 1}',
+            '{"a": 1}',
+        ),
         ("type: [string, null]", "null", "1"),
         ("properties: {requird: {type: string}}", '{"requird": "a"}', '{"requird": 1}'),
         ("$ref: '#/$defs/a', $defs: {a: {type: array, items: {$ref: '#'}}}", "[[]]", "[[1]]"),
@@ -140,6 +146,7 @@ def test_schemas(check, schema, good, bad):
         ("{items: {requird: [a]}}", 'did you mean "required"'),
         ("{dependencies: {a: [b]}}", "another draft"),
         ("{pattern: '('}", "not a valid regular expression"),
+        ("{patternProperties: {'(': false}}", "not a valid regular expression"),
         ("{$ref: '#/$defs/none'}", "is not in this schema"),
         ("none.json", "none.json: cannot be read"),
     ],
@@ -193,6 +200,7 @@ def test_editing_a_schema_file_changes_the_hash(load, check, tmp_path):
         ("value: '3', operator: lt, coerce: true", '"2"', True),
         ("value: b, operator: contains", '"abc"', True),
         ("value: b, operator: contains", '["abc"]', False),
+        ("value: 42, operator: contains", '"order 42"', True),
         ("value: 1, operator: contains", "[true]", False),
         ("value: 1, operator: contains", "[2, 1]", True),
         ("operator: exists", "null", True),
@@ -236,3 +244,89 @@ def test_a_spreadsheets_cell_is_both_text_and_a_number(ws):
     ws.write("gate.yml", {"cases": "cases.csv", "target": target, "graders": graders})
     passes = {name: case["passes"] for name, case in ws.update().cases.items()}
     assert passes == {"number": 1, "text": 1, "wrong": 0}
+
+
+@pytest.mark.parametrize(
+    ("output", "values"),
+    [
+        ('Here: [{"a": 1}, {"a": 2}].', [[{"a": 1}, {"a": 2}]]),
+        ('Here:\n```json\n[\n  [1, {"a": "]"}]\n]\n```', [[[1, {"a": "]"}]]]),
+        ("Here:\r\n```json\r\n[1, 2]\r\n```", [[1, 2]]),
+        ("[]", [[]]),
+        ('Tags: ["a", "b"].', [["a", "b"]]),
+        ('In [0, 1), see [1] and ["x"] or [this](url): {"a": 1}', [{"a": 1}]),
+        ('<think>maybe {"a": 1</think>{"a": 2}', [{"a": 2}]),
+        ('maybe {"a": 1}</think>{"a": 2}', [{"a": 2}]),
+        ('{"a": "<think>"} {"a": "</think>"}', [{"a": "<think>"}, {"a": "</think>"}]),
+        ('Here: [{"a": 1}, {"a": 2}, {"a":', None),
+        ('Here: [{"a": 1},', None),
+        ('Here: ["a", {"a": 1},]', None),
+        ('{"a": \n[1]\n', None),
+        ("[1] says so.", None),
+        ('<think>maybe {"a": 1}', None),
+        ('<thinking>{"a": 1}</thinking> No idea.', None),
+    ],
+)
+def test_prose_gives_whole_values_and_no_drafts(output, values):
+    if values is None:
+        with pytest.raises(NotJson):
+            json_values(output, "prose")
+    else:
+        assert json_values(output, "prose") == values
+
+
+def test_any_object_looks_into_arrays_and_drafts():
+    assert json_values('<think>{"a": 1}</think>[{"a": 2}]', "any_object") == [{"a": 1}, {"a": 2}]
+
+
+@pytest.mark.parametrize(
+    ("path", "exists"),
+    [
+        ("a[?x == `1`]", True),
+        ("a[?x == `2`]", False),
+        ("a[*].ssn", False),
+        ("a[*].b[?x]", False),
+        ("[c, d]", False),
+        ("none[*]", False),
+        ("none", True),
+        ("a[*].b", True),
+    ],
+)
+def test_what_matches_nothing_does_not_exist(check, path, exists):
+    grader = f"{{type: json_path, path: '{path}', operator: exists}}"
+    assert check(grader, '{"a": [{"x": 1, "b": []}], "none": []}').passed == exists
+
+
+@pytest.mark.parametrize(
+    ("value", "found", "passed"),
+    [
+        ("19.90", "19.90", True),
+        ("19.90", "19.9", True),
+        ("1", "1.0", True),
+        ("19.90", "19.91", False),
+        ("'1.10'", '"1.1"', False),
+        ("true", "1", False),
+        ("007", "7", False),
+    ],
+)
+def test_an_extracted_number_equals_by_value(check, value, found, passed):
+    extracted = f"{{type: exact_match, value: {value}, extract: {{jmespath: a}}}}"
+    field = f"{{type: json_fields, value: {{a: {value}}}, fields: {{a: exact_match}}}}"
+    for grader in (extracted, field):
+        assert check(grader, f'{{"a": {found}}}').passed == passed
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "",
+        "additionalProperties: false,",
+        "unevaluatedProperties: false,",
+        "$schema: 'https://json-schema.org/draft/2019-09/schema', unevaluatedProperties: false,",
+    ],
+)
+def test_a_pattern_for_keys_has_a_time_limit(check, monkeypatch, first):
+    monkeypatch.setattr(limits, "REGEX_SECONDS", 0.05)
+    grader = f"{{type: json_schema, schema: {{{first} patternProperties: {{'^(a|aa)+$': true}}}}}}"
+    with pytest.raises(StopRun, match="simplify it"):
+        check(grader, json.dumps({"a" * 60 + "!": 1}))

@@ -4,7 +4,7 @@ from gate.core.errors import GateError
 from gate.core.exchange import Output, ToolCall
 
 FIND, OTHER = ToolCall("find", {"id": 1, "full": True}), ToolCall("find", {"id": 2})
-PAY = ToolCall("pay", {})
+PAY, CUT = ToolCall("pay", {}), ToolCall("find", '{"id": 7')
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,11 @@ PAY = ToolCall("pay", {})
             [FIND],
             "find: expected",
         ),
-        ("value: {name: find, arguments: {}}", [ToolCall("find", '{"id": ')], "find: expected"),
+        ("value: {name: find, arguments: {}}", [CUT], "find: its arguments are not JSON"),
+        ("value: find", [CUT], "find: its arguments are not JSON"),
+        ("value: find", [CUT, FIND], None),
+        ("value: find", [ToolCall("find", "plain text")], None),
+        ("forbidden: find", [CUT], "find is forbidden"),
     ],
 )
 def test_calls(check, keys, calls, fault):
@@ -66,3 +70,7 @@ def test_a_lone_name_in_expected_is_not_dropped_beside_forbidden(check):
 def test_refusals(load, keys, message):
     with pytest.raises(GateError, match=message):
         load(f"{{type: tool_calls, {keys}}}", expected="Some text.")
+
+
+def test_a_broken_call_is_still_a_call_where_none_may_be_made(check):
+    assert not check("{type: tool_calls, value: find, negate: true}", Output("", (CUT,))).passed
