@@ -11,11 +11,13 @@ from gate.authoring.review_calls import Failed, call_each
 from gate.authoring.review_queue import check_grader_name
 from gate.core.errors import GateError
 from gate.core.project import shown
+from gate.core.text import digest
 from gate.graders.base import Grade
 from gate.graders.judge_record import Calibration, Calibrations, fingerprint
-from gate.graders.labels import Label, read_labels, read_waiting
+from gate.graders.labels import Label, read_labels, read_waiting, revealed
 from gate.sampling.caller import Caller
 from gate.sampling.grading import grade
+from gate.sampling.journal import Journal
 from gate.sampling.session import Watcher
 from gate.suite.golden import Golden
 from gate.suite.load import Suite
@@ -78,7 +80,7 @@ def _gather(suite: Suite, labels: list[Label], unused: Counter[str]) -> Iterator
     hidden = any(label.output is None for label in labels)
     texts = {row.key: row for row in read_waiting(suite.project)} if hidden else {}
     by_output: dict[tuple[str, str], list[Label]] = defaultdict(list)
-    for label in labels:
+    for label in revealed(labels, (golden.case for golden in suite.goldens)):
         if label.id not in goldens:
             unused["no case has their id"] += 1
         elif not label.fits(goldens[label.id].case):
@@ -98,10 +100,12 @@ def _gather(suite: Suite, labels: list[Label], unused: Counter[str]) -> Iterator
 
 async def _judge(item: Item, caller: Caller) -> Grade:
     alone = replace(item.golden, graders={item.grader: item.golden.graders[item.grader]})
-    return (await grade(alone, item.label.as_output(), caller))[item.grader]
+    return (await grade(alone, item.label.as_output(), caller, digest(item.label.key)))[item.grader]
 
 
-def calibrate(suite: Suite, file: Path, only: str | None, watcher: Watcher) -> Outcome:
+def calibrate(
+    suite: Suite, file: Path, only: str | None, watcher: Watcher, journal: Journal
+) -> Outcome:
     names = sorted({name for golden in suite.goldens for name in _judges(golden)})
     check_grader_name(only, names, "llm_judge")
     unused = Counter[str]()
@@ -113,7 +117,7 @@ def calibrate(suite: Suite, file: Path, only: str | None, watcher: Watcher) -> O
             "label some with `gate review --sample 50`"
         )
     judges = {name: Measured(name) for name in names if only in (None, name)}
-    for item, result in zip(items, call_each(suite, items, _judge, watcher), strict=True):
+    for item, result in zip(items, call_each(suite, items, _judge, watcher, journal), strict=True):
         if isinstance(result, Failed):
             judges[item.grader].errors.append((item, result.message))
         else:

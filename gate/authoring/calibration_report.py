@@ -27,10 +27,14 @@ def verdict(outcome: Outcome, min_kappa: float | None) -> Verdict:
     return "error" if unmeasured or any(judge.errors for judge in outcome.judges) else "pass"
 
 
+def _id(item: Item) -> str:
+    return _HOLDOUT if item.golden.case.holdout else item.label.id
+
+
 def _disagreement(item: Item, given: Grade, secrets: Secrets) -> dict[str, Any]:
     hidden = item.golden.case.holdout
     return {
-        "id": item.label.id,
+        "id": _id(item),
         "label": item.should_pass,
         "judge": given.passed,
         "reason": _HOLDOUT if hidden else given.reason,
@@ -41,7 +45,7 @@ def _disagreement(item: Item, given: Grade, secrets: Secrets) -> dict[str, Any]:
 
 def _error(item: Item, message: str) -> dict[str, str]:
     """A judge's unreadable reply may quote the output."""
-    return {"id": item.label.id, "error": _HOLDOUT if item.golden.case.holdout else message}
+    return {"id": _id(item), "error": _HOLDOUT if item.golden.case.holdout else message}
 
 
 def as_json(outcome: Outcome, min_kappa: float | None, secrets: Secrets) -> dict[str, Any]:
@@ -105,7 +109,7 @@ def _judge_lines(judge: Measured, min_kappa: float | None, secrets: Secrets) -> 
         yield f"  {plural(len(judge.errors), 'output')} not judged, so this is no calibration:"
         first_of_each = {_error(*pair)["error"]: pair[0] for pair in reversed(judge.errors)}
         for message, item in list(first_of_each.items())[:_SHOWN]:
-            yield "    " + one_line(f"{item.label.id}: {message}", 500)
+            yield "    " + one_line(f"{_id(item)}: {message}", 500)
 
 
 def as_lines(outcome: Outcome, min_kappa: float | None, secrets: Secrets) -> Iterator[str]:

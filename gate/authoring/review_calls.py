@@ -8,6 +8,7 @@ from typing import TypeVar
 from gate.core.errors import CallError, StopRun
 from gate.graders.base import CannotGrade
 from gate.sampling.caller import Caller
+from gate.sampling.journal import Journal
 from gate.sampling.pool import Progress
 from gate.sampling.session import Watcher
 from gate.suite.load import Suite
@@ -24,7 +25,11 @@ class Failed:
 
 
 def call_each(
-    suite: Suite, items: Sequence[T], call: Callable[[T, Caller], Awaitable[R]], watcher: Watcher
+    suite: Suite,
+    items: Sequence[T],
+    call: Callable[[T, Caller], Awaitable[R]],
+    watcher: Watcher,
+    journal: Journal | None = None,
 ) -> list[R | Failed]:
     """One result per item. After a stop, what was already paid for is kept."""
     results: dict[int, R | Failed] = {}
@@ -48,7 +53,7 @@ def call_each(
             progress.done += 1
 
     async def run() -> None:
-        async with Caller(suite) as caller:
+        async with Caller(suite, journal) as caller:
             working = asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
             while not (await asyncio.wait([working], timeout=_WATCH_SECONDS))[0]:
                 watcher(progress, caller.meter.usage)

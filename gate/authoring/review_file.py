@@ -15,30 +15,32 @@ def _line(row: object) -> str:
 class LabelsFile:
     def __init__(self, suite: Suite) -> None:
         self._project = suite.project
-        self._holdout = {golden.case.id for golden in suite.goldens if golden.case.holdout}
+        self._cases = [golden.case for golden in suite.goldens]
+        self._holdout = {case.id for case in self._cases if case.holdout}
         self.path = suite.project.path(labels.FILE)
-        self._read()
-        if any(map(self._leaks, self.found)):
+        if any(label.id in self._holdout for label in self._read()):
             self._write()
 
-    def _read(self) -> None:
+    def _read(self) -> list[Label]:
+        """Gives the labels as they are written."""
         self._stamp = labels.stamp(self.path)
-        self.found = labels.read_labels(self.path)
+        written = labels.read_labels(self.path)
+        self.found = labels.revealed(written, self._cases)
         self._lines = {label.key: self._stored(label) for label in self.found}
+        return written
 
     def _write(self) -> None:
-        lines = [self._lines[key] for key in sorted(self._lines)]
+        lines = [line for _, line in sorted(self._lines.values())]
         write_text(self.path, "".join([_line({"version": labels.VERSION}), *lines]))
         self._stamp = labels.stamp(self.path)
 
-    def _leaks(self, label: Label) -> bool:
-        return label.id in self._holdout and label.output is not None
-
-    def _stored(self, label: Label) -> str:
-        if self._leaks(label):
-            labels.add_waiting(self._project, label)
-            label = label.without_text()
-        return _line(label.row())
+    def _stored(self, label: Label) -> tuple[tuple[str, ...], str]:
+        """Its place in the file, and its line."""
+        if label.id in self._holdout:
+            if label.output is not None:
+                labels.add_waiting(self._project, label)
+            label = label.hidden()
+        return label.key, _line(label.row())
 
     def save(self, blank: Label, passed: bool | None) -> None:
         """Give a label, or take it back with None. Edits made meanwhile by others are kept."""

@@ -15,6 +15,7 @@ from gate.graders import labels
 from gate.graders.human import Human
 from gate.graders.judge import LlmJudge
 from gate.graders.labels import Label
+from gate.sampling.caller import Caller
 from gate.sampling.conversation import converse
 from gate.sampling.session import Watcher
 from gate.suite.golden import Golden
@@ -100,16 +101,19 @@ class Review:
             given = sum(label.grader in names for label in self._labels[golden.case.id])
             return given, digest(golden.case.id)
 
+        async def draw(golden: Golden, caller: Caller) -> list[Question]:
+            found = list(self._questions(golden, await converse(golden.request, caller, ""), None))
+            for question in found:  # at once, so that an interruption loses nothing paid for
+                labels.add_waiting(self._project, question.blank)
+            return found
+
         goldens = sorted(filter(self._graders, self.suite.goldens), key=order)[:count]
-        outputs = call_each(
-            self.suite, goldens, lambda g, caller: converse(g.request, caller, ""), watcher
-        )
         questions, errors = list[Question](), []
-        for golden, output in zip(goldens, outputs, strict=True):
-            if isinstance(output, Failed):
-                errors.append(f"{golden.case.id}: {output.message}")
+        for golden, drawn in zip(
+            goldens, call_each(self.suite, goldens, draw, watcher), strict=True
+        ):
+            if isinstance(drawn, Failed):
+                errors.append(f"{golden.case.id}: {drawn.message}")
             else:
-                questions += self._questions(golden, output, None)
-        for question in questions:
-            labels.add_waiting(self._project, question.blank)
+                questions += drawn
         return questions, errors

@@ -1,13 +1,18 @@
 """A person grades the output, once; the label is kept in the repository."""
 
 from typing import Literal
+from weakref import WeakSet
 
+from gate.core.errors import GateError
 from gate.core.exchange import Case
 from gate.core.model import Text
 from gate.core.project import Project
 from gate.core.text import digest
 from gate.graders.base import CannotGrade, Grade, Grader, Trial
 from gate.graders.labels import Label, add_waiting, labels_of, verdict_on
+
+_REFUSED: WeakSet[Project] = WeakSet()
+"""Those whose labels file is damaged. That is said once, as it is no fault of each case."""
 
 
 class Human(Grader):
@@ -16,9 +21,16 @@ class Human(Grader):
 
     def prepare(self, case: Case, project: Project) -> str:
         """The case's labels decide its grade, so a changed label shows as an edited case."""
+        if project in _REFUSED:
+            return ""
+        try:
+            given = labels_of(project, case)
+        except GateError:
+            _REFUSED.add(project)
+            raise
         labels = [
             (label.key, label.passed)
-            for label in labels_of(project, case)
+            for label in given
             if label.instructions_hash or label.grader in (None, self.name or self.type)
         ]
         return digest(sorted(labels))

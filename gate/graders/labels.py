@@ -1,6 +1,7 @@
 """People's verdicts on exact outputs, and the files that hold them."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,6 +24,13 @@ VERSION = 1
 
 _RECORDED = ("input_tokens", "output_tokens", "cost", "latency")
 """A row of a replay file may hold these too. They are no part of what is labelled."""
+
+_HIDDEN = re.compile(r"holdout-[0-9a-f]{12}")
+
+
+def hidden_id(case_id: str) -> str:
+    """What stands for a holdout case's id in a committed file. A hidden id stays as it is."""
+    return case_id if _HIDDEN.fullmatch(case_id) else f"holdout-{digest(case_id)}"
 
 
 class _Call(Model):
@@ -100,9 +108,14 @@ class Label(Model):
             history=tuple(turn.model_dump() for turn in self.history),
         )
 
-    def without_text(self) -> Self:
-        hidden: dict[str, Any] = {"output": None, "history": [], "tool_calls": []}
-        return self.model_copy(update={"output_hash": self.fingerprint, **hidden})
+    def hidden(self) -> Self:
+        """As a holdout case's label is committed: with hashes for its id and its output."""
+        gone: dict[str, Any] = {"output": None, "history": [], "tool_calls": []}
+        hashes = {"id": hidden_id(self.id), "output_hash": self.fingerprint}
+        return self.model_copy(update=gone | hashes)
+
+    def named(self, case_id: str) -> Self:
+        return self if self.id == case_id else self.model_copy(update={"id": case_id})
 
     def row(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_defaults=True)
@@ -132,13 +145,19 @@ def _rows(path: Path, problems: Problems) -> Iterable[tuple[str, Label]]:
 def read_labels(path: Path) -> list[Label]:
     problems, found = Problems(), dict[tuple[str, str, str], tuple[str, Label]]()
     for where, label in _rows(path, problems) if path.exists() else ():
-        first, other = found.setdefault(label.key, (where, label))
+        first, other = found.setdefault((hidden_id(label.id), *label.key[1:]), (where, label))
         if label.passed is None:
             problems.add(f'{where}: "pass" is required: true or false')
         elif other.passed not in (None, label.passed):
             problems.add(f"{where}: contradicts the label of the same output at {first}; keep one")
     problems.raise_any()
     return [label for _, label in found.values()]
+
+
+def revealed(labels: list[Label], cases: Iterable[Case]) -> list[Label]:
+    """The same labels, each with its case's own id."""
+    ids = {hidden_id(case.id): case.id for case in cases}
+    return [label.named(ids.get(label.id, label.id)) for label in labels]
 
 
 def stamp(path: Path) -> tuple[int, int] | None:
@@ -178,7 +197,7 @@ def _by_case(path: Path, version: object) -> dict[str, list[Label]] | GateError:
     by_case: dict[str, list[Label]] = {}
     try:
         for label in read_labels(path):
-            by_case.setdefault(label.id, []).append(label)
+            by_case.setdefault(hidden_id(label.id), []).append(label)
     except GateError as error:
         return error
     return by_case
@@ -190,7 +209,7 @@ def labels_of(project: Project, case: Case) -> list[Label]:
     by_case = _by_case(path, stamp(path))
     if isinstance(by_case, GateError):
         raise GateError(*by_case.problems)
-    return by_case.get(case.id, [])
+    return [label.named(case.id) for label in by_case.get(hidden_id(case.id), [])]
 
 
 def verdict_on(blank: Label, labels: Iterable[Label]) -> Label | None:

@@ -1,6 +1,8 @@
 """`gate calibrate`."""
 
+import asyncio
 import json
+import signal
 
 import pytest
 
@@ -100,7 +102,7 @@ def test_a_human_graders_labels_stand_for_the_only_judge_of_a_case(ws, judged):
 
 
 def test_holdout_labels_count_where_they_were_given_and_are_never_shown(ws, judged):
-    judged({"a": "kindly hidden", "b": "kindly"}, cases={"a": {"holdout": True}})
+    judged({"hidden-id": "kindly hidden", "b": "kindly"}, cases={"hidden-id": {"holdout": True}})
     ws.gate("review", "--outputs", "outputs.jsonl", stdin="ny", code=0)
     result = ws.reported("calibrate", code=0)
     assert result.report["judges"][0]["false_passes"] == 1
@@ -143,3 +145,24 @@ def test_llmbar_gives_the_reference_figures(
     assert f"agrees on {agreed} of 419" in result.stdout
     assert round(judge["kappa"], 4) == kappa
     assert (judge["false_passes"], judge["false_fails"]) == (false_passes, false_fails)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_is_not_paid_for_twice(ws, server, judged, labelled, number):
+    judged(labelled, run={"concurrency": 1})
+    judge = server.answer
+
+    async def interrupting(call):
+        if len(server.calls) == 21:
+            process.send_signal(number)
+            await asyncio.sleep(60)
+        return judge(call)
+
+    server.answer = interrupting
+    with ws.start("calibrate") as process:
+        _, stderr = process.communicate(timeout=100)
+    (journal,) = (ws.root / ".gate/journals").iterdir()
+    assert process.returncode == 2 and f"--resume .gate/journals/{journal.name}" in stderr
+    assert "agrees on 35 of 50" in ws.gate("calibrate", "--resume", journal, code=0).stdout
+    assert len(server.calls) == 51
+    assert not journal.exists()

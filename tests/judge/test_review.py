@@ -179,3 +179,20 @@ def test_sampling_takes_the_least_labelled_cases_and_reports_failed_calls(ws, se
     assert len(server.calls) == 3
     server.answer = lambda call: refusal(400, "bad day")
     assert "bad day" in ws.gate("review", "--sample", 1, code=2).stderr
+
+
+def test_a_holdout_id_stays_out_of_the_labels_file(ws, judged, waiting):
+    outputs = {"secret-id": "x", "open": "y"}
+    waiting(outputs, {"secret-id": {"holdout": True}})
+    ws.gate("review", stdin="yy", code=0)
+    assert "secret-id" not in ws.read(LABELS)
+    assert "Nothing waits" in ws.gate("review", code=0).stdout
+    assert ws.update().report["overall"]["after"] == 1
+    judged(outputs, [HUMAN])
+    assert ws.run(code=0).cases["secret-id"]["passes"] == 1
+
+
+def test_a_bad_line_is_reported_once_however_many_cases(ws, judged):
+    judged(dict.fromkeys("abc", "x"), [HUMAN])
+    ws.write(LABELS, "oops")
+    assert ws.update(code=2).text.count("not valid JSON") == 1

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.model_server import refusal
+
 VECTORS = {
     "cat": [3, 0],
     "kitten": [0.8, 0.6],
@@ -67,3 +69,15 @@ def test_an_empty_reference_is_refused_before_any_call(ws, server, similar):
     assert "empty text to compare with" in text
     assert "nothing to compare with" in text
     assert not server.calls
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_text_that_is_refused_fails_only_its_own_case(ws, server, similar, status):
+    outputs = ["kitten", "cat " * 99, "car", "anti-cat", "café"]
+    similar({f"c{n}": (output, {"value": "cat"}) for n, output in enumerate(outputs)})
+    ws.write("gate.yml", ws.read("gate.yml") + "run: {retries: 0}")
+    embed = server.answer
+    server.answer = lambda call: (
+        embed(call) if VECTORS.keys() >= {*call.body["input"]} else refusal(status, "too long")
+    )
+    assert ws.update(code=2).ids("error") == ["c1"]
