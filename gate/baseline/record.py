@@ -8,6 +8,7 @@ from typing import Any
 
 from gate.baseline.model import OUTPUT_CHARACTERS, Entry, Limits, Setup, StoredPolicy, hidden_id
 from gate.core.text import clip
+from gate.graders.base import Grade
 from gate.sampling.series import Sample
 from gate.suite.config import Config
 from gate.suite.golden import Golden
@@ -55,18 +56,17 @@ def policy_of(config: Config) -> StoredPolicy:
 
 def entry_of(golden: Golden, samples: Sequence[Sample]) -> Entry:
     """With no samples it only describes the case, and is never stored."""
-    case, runs = golden.case, len(samples)
-    passes = sum(sample.passed for sample in samples)
+    case, passed = golden.case, [sample.passed for sample in samples]
     entry = Entry(
         hidden_id(case.id) if case.holdout else case.id,
         case.category,
-        runs,
-        passes,
+        len(passed),
+        sum(passed),
         {},
         golden.case_hash,
         golden.grader_hashes,
         golden.request_hash,
-        case.tags,
+        [] if case.holdout else case.tags,
         case.weight,
         case.critical,
         case.holdout,
@@ -74,34 +74,43 @@ def entry_of(golden: Golden, samples: Sequence[Sample]) -> Entry:
     if not samples:
         return entry
     _add_scores(entry, samples)
-    if all(s.input_tokens is not None and s.output_tokens is not None for s in samples):
-        entry.tokens = (
-            round(sum(s.input_tokens or 0 for s in samples) / runs),
-            round(sum(s.output_tokens or 0 for s in samples) / runs),
-        )
-    if all(sample.cost is not None for sample in samples):
-        entry.cost = float(f"{sum(sample.cost or 0 for sample in samples) / runs:.6g}")
+    read = _mean([sample.input_tokens for sample in samples])
+    written = _mean([sample.output_tokens for sample in samples])
+    if read is not None and written is not None:
+        entry.tokens = round(read), round(written)
+    if (cost := _mean([sample.cost for sample in samples])) is not None:
+        entry.cost = float(f"{cost:.6g}")
     if not case.holdout:
-        typical = next(sample for sample in samples if sample.passed == (passes > 0))
-        entry.output = clip(typical.text, OUTPUT_CHARACTERS)
+        entry.output = clip(samples[passed.index(any(passed))].text, OUTPUT_CHARACTERS)
     return entry
 
 
+def _mean(values: list[Any]) -> float | None:
+    return None if None in values else sum(values) / len(values)
+
+
 def _add_scores(entry: Entry, samples: Sequence[Sample]) -> None:
-    scores: dict[str, list[float]] = defaultdict(list)
-    for sample in samples:
-        for name, grade in sample.grades.items():
-            scores[name].append(grade.points)
-            for part, score in (grade.parts or {}).items():
-                scores[f"{name}.{part}"].append(score)
-            for field, counts in (grade.fields or {}).items():
-                fields = entry.fields.setdefault(name, {})
-                a, b, c = (
-                    round(total + count / entry.runs, 4)
-                    for total, count in zip(fields.get(field, (0, 0, 0)), counts, strict=True)
-                )
-                fields[field] = a, b, c
-    entry.scores = {name: round(sum(found) / len(found), 4) for name, found in scores.items()}
+    for name in entry.graders:
+        grades = [sample.grades[name] for sample in samples]
+        entry.scores[name] = round(sum([grade.points for grade in grades]) / len(grades), 4)
+        if any(grade.parts or grade.fields for grade in grades):
+            _add_details(entry, name, grades)
+
+
+def _add_details(entry: Entry, name: str, grades: list[Grade]) -> None:
+    """A part is averaged over the runs that have it, and a field's counts over all runs."""
+    parts, fields = defaultdict(list), defaultdict(list)
+    for grade in grades:
+        for part, score in (grade.parts or {}).items():
+            parts[part].append(score)
+        for field, counts in (grade.fields or {}).items():
+            fields[field].append(counts)
+    for part, scores in parts.items():
+        entry.scores[f"{name}.{part}"] = round(sum(scores) / len(scores), 4)
+    # The names of its fields would tell what a holdout case expects, or what was answered.
+    for field, rows in () if entry.holdout else fields.items():
+        right, invented, missed = (round(sum(n) / len(grades), 4) for n in zip(*rows, strict=True))
+        entry.fields.setdefault(name, {})[field] = right, invented, missed
 
 
 def carried_over(old: Entry, golden: Golden) -> Entry:
@@ -111,7 +120,7 @@ def carried_over(old: Entry, golden: Golden) -> Entry:
         runs=old.runs,
         passes=old.passes,
         scores=old.scores,
-        fields=old.fields,
+        fields={} if golden.case.holdout else old.fields,
         tokens=old.tokens,
         cost=old.cost,
         output=None if golden.case.holdout else old.output,

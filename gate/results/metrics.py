@@ -54,8 +54,8 @@ def _means(scored: list[Scored], weighted: bool = False) -> tuple[float | None, 
 
 def _field_metrics(cases: list[Observed]) -> Iterator[Metric]:
     for name in dict.fromkeys(name for case in cases for name in case.after.fields):
-        graded = [case for case in cases if name in case.after.graders]
-        shared = [case for case in graded if case.before and name in case.before.graders]
+        graded = [case for case in cases if name in case.after.graders and not case.hidden]
+        shared = [case for case in graded if case.before and name in case.before.fields]
         before = _field_counts(name, (case.before for case in shared if case.before))
         after = _field_counts(name, (case.after for case in shared or graded))
         for field, counts in after.items():

@@ -65,10 +65,10 @@ def worst_first(categories: list[CategoryResult]) -> list[CategoryResult]:
 
 
 def by_tag(cases: list[Observed]) -> list[Group]:
-    """Holdout cases are left out: a rare tag would give one away."""
+    """A holdout case's entry has no tags: a rare one would give it away."""
     tagged = defaultdict(list)
     for case in cases:
-        for tag in () if case.hidden else case.after.tags:
+        for tag in case.after.tags:
             tagged[tag].append(case)
     groups = [measured(Group(tag), members) for tag, members in tagged.items()]
     return sorted(groups, key=lambda group: (group.change or 0, group.name))

@@ -10,7 +10,6 @@ from io import FileIO
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_json
 
 from gate.core.errors import GateError, StopRun
 from gate.core.exchange import Output
@@ -72,8 +71,8 @@ class Journal:
         return self._answers.pop(key, None)
 
     def add(self, key: str, output: Output | None) -> None:
-        line = self.project.secrets.redact(to_json(_Line(key, output)).decode())
-        self._write(line.encode() + b"\n")
+        line = _lines().serializer.to_json(_Line(key, output), exclude_defaults=True).decode()
+        self._write(self.project.secrets.redact(line).encode() + b"\n")
 
     def withdraw(self, keys: Iterable[str]) -> None:
         for key in keys:

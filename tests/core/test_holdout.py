@@ -7,7 +7,14 @@ from tests.model_server import refusal
 FILES = "--markdown", "r.md", "--html", "r.html", "--junit", "r.xml", "--evalport", "r.json"
 OPEN = {"id": "open", "input": "plain", "expected": "plain"}
 HELD = {"id": "secret-id", "input": "secret-in", "expected": "secret-in", "holdout": True}
-OTHER = {"id": "secret-other", "input": "secret-2", "expected": "secret-2", "holdout": True}
+OTHER = {
+    "id": "secret-other",
+    "input": '{"secret-field": 1}',
+    "expected": {"secret-field": 1},
+    "graders": [{"type": "json_fields"}],
+    "tags": ["secret-tag"],
+    "holdout": True,
+}
 
 
 def everything(ws, result):
