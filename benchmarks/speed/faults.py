@@ -58,7 +58,7 @@ def kills(address, folder, count):
         command = [GATE, "update", "--journal", journal]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(command, cwd=folder, **quiet) as process:
-            time.sleep(chance.uniform(0.2, 1.05) * whole)
+            time.sleep(chance.uniform(0.4, 1.2) * whole)
             process.send_signal(
                 chance.choice([signal.SIGKILL] * 2 + [signal.SIGINT, signal.SIGTERM])
             )

@@ -82,7 +82,10 @@ def catch_up(at: Situation, base: Base, reference: Reference, sampling: Sampling
                     reference.notices.append(Notice("baseline", text))
                 reference.baseline = recording.baseline
                 return Lag(usage)
-    text = f"{recorded}, and behind, so a flip may come from a merge since then. {renew}"
+    text = (
+        f"{recorded}, and behind, so a flip may come from a merge since then, and a case added or "
+        f"fixed since is not yet protected. {renew}"
+    )
     reference.notices.append(Notice("baseline", text))
     # Those merges' accepted cases are known to be broken. A whole category stays gated.
     pending = accepted(at.suite, reference.baseline)

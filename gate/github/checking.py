@@ -1,12 +1,17 @@
 """A check of the commit under test against the commit that it would be merged into."""
 
+from gate.core.errors import GateError
 from gate.github.behind import catch_up
 from gate.github.situation import Situation
 from gate.jobs.check import check
+from gate.jobs.contest import Contest
+from gate.jobs.first_round import estimate
 from gate.jobs.reference import Base, Reference
 from gate.results.report import Notice, Report
+from gate.sampling.caller import Caller
 from gate.sampling.session import Sampling
 from gate.sampling.usage import Usage
+from gate.suite.load import Suite
 
 
 def reference_of(at: Situation) -> tuple[Base, Reference]:
@@ -29,8 +34,21 @@ def reference_of(at: Situation) -> tuple[Base, Reference]:
     return base, reference
 
 
+def _mind_the_update(suite: Suite, reference: Reference) -> None:
+    """The merge draws more runs than the check. A first update that fails blocks its own fix."""
+    if (limit := suite.config.run.max_calls) is None:
+        return
+    plans = estimate(Contest(Caller(suite), reference, recording=True), recording=True)
+    if (calls := sum(plan.calls + plan.judge_calls for plan in plans)) > limit:
+        text = f"Recording the baseline takes {calls:,} calls, so raise `run.max_calls` ({limit:,})"
+        if reference.context.first:
+            raise GateError(text)
+        reference.notices.append(Notice("baseline", text))
+
+
 def run_check(at: Situation, sampling: Sampling) -> Report:
     base, reference = reference_of(at)
+    _mind_the_update(at.suite, reference)
     lag = catch_up(at, base, reference, sampling)
     report = check(at.suite, reference, sampling)
     if lag.doubt and report.verdict == "regression":

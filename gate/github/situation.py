@@ -39,7 +39,10 @@ class Situation:
 
     @property
     def how_to_record(self) -> str:
-        return f"run this workflow on {self.default_branch}, or re-run its latest run there"
+        return (
+            f"run this workflow on {self.default_branch}, or re-run its latest run there. If that "
+            "run needs a fix, an administrator has to merge it past this check"
+        )
 
     def base_at(self, commit: str) -> Base:
         origin = self.origin

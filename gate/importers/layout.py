@@ -9,6 +9,7 @@ from pathlib import Path
 from gate.core.text import one_line, printable
 from gate.core.yaml_writing import yaml_text
 from gate.importers.conversion import Conversion, Draft, Keys, Setup, given, slug
+from gate.suite.cases import however_spelt
 
 CASES = "cases"
 LOSSES = "not-imported.txt"
@@ -76,8 +77,16 @@ def _config(conversion: Conversion, setup: Setup, keys: Keys, aside: list[str]) 
     return comments + yaml_text(given(**body))
 
 
+def _spell_categories_one_way(cases: list[Draft]) -> None:
+    spellings: dict[str, str] = {}
+    for case in cases:
+        if name := case.fields.get("category"):
+            case.fields["category"] = spellings.setdefault(however_spelt(name), name)
+
+
 def lay_out(conversion: Conversion, config_name: str) -> Layout:
     """The first setup gets `config_name`, and each other a file beside it."""
+    _spell_categories_one_way(conversion.cases)
     layout, shared = Layout(), _shared_graders(conversion.cases)
     groups: dict[tuple[bool, tuple[int, ...]], list[Draft]] = defaultdict(list)
     for case in conversion.cases:

@@ -28,6 +28,9 @@ def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, li
     if (stop := session.pool.stopped) and undecided:
         report.problems = [one_line(suite.project.secrets.redact_error(str(stop)), 600)]
         report.missing_key = isinstance(stop, MissingKey)
+    if contest.caller.unset_key and undecided:
+        report.problems.append(f"{contest.caller.unset_key} is empty, so no key was sent; set it")
+        report.missing_key = True
     accepted = reference.accepted.categories
     fill_report(
         report, reference.baseline, contest.after, cases, rulings, contest.removed, accepted

@@ -51,7 +51,9 @@ def _clauses(report: Report) -> list[Phrase]:
         return [["no case is in the baseline, so nothing was compared"], [passing]]
     drifted = report.counts["drifted"]
     drift = [[f"{drifted:,} drifted, failing under the old request too"]] if drifted else []
-    return [[_tolerated(report)], *drift, *_worst(report)]
+    failing = report.counts["new_failing"]
+    new = [[plural(failing, "new case fails", "new cases fail")]] if failing else []
+    return [[_tolerated(report)], *drift, *new, *_worst(report)]
 
 
 def _tolerated(report: Report) -> str:

@@ -87,6 +87,7 @@ def _add_cases(
         "accepted": sum(r.accepted and r.change == "regressed" for r in results),
         "reused": sum(result.reused for result in results),
         "failing": sum(r.passes < r.runs and r.change != "error" for r in results),
+        "new_failing": sum(r.passes < r.runs and r.change == "new" for r in results),
         "unsteady": sum(0 < r.passes < r.runs and r.change != "error" for r in results),
     }
     shown = [result for result, case in zip(results, cases, strict=True) if not case.hidden]

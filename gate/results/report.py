@@ -253,7 +253,8 @@ class Report:
     categories: list[CategoryResult] = field(default_factory=list)
     """Worst first."""
     counts: dict[str, int] = field(default_factory=dict)
-    """Cases per `change`, and `accepted`, `reused`, `failing` and, of those, `unsteady`.
+    """Cases per `change`, and `accepted`, `reused`, `failing` and, of those, `unsteady`
+    and `new_failing`.
 
     Holdout cases are included.
     """

@@ -10,6 +10,7 @@ from gate.core.exchange import FINISH_WORDS, Output, Request
 from gate.sampling.journal import Journal
 from gate.sampling.usage import Health, Meter
 from gate.suite.load import Suite
+from gate.targets.failures import HttpFailure
 from gate.targets.structured import StructuredOutput
 from gate.targets.transport import Transport
 
@@ -25,6 +26,8 @@ class Caller:
         self.suite = suite
         self.journal = journal
         self.meter = meter or Meter(run.max_calls)
+        self.unset_key: str | None = None
+        """The empty variable that explains a 401."""
         self._transport = Transport(run.timeout, run.retries, run.requests_per_minute)
         self._structured = StructuredOutput()
         self._health: dict[str, Health] = defaultdict(Health)
@@ -64,6 +67,8 @@ class Caller:
             self.meter.cancel(for_grader=role != "target")
             raise
         except CallError as error:
+            if isinstance(error, HttpFailure) and error.status == 401:
+                self.unset_key = self.unset_key or target.unset_key()
             if not optional:
                 self._health[role].failed(error)
             raise

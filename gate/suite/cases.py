@@ -172,6 +172,11 @@ def _name_by_input(cases: list[Case]) -> None:
         case.id = short if shared[short] == 1 else digest(short, case.context, case.variables)
 
 
+def however_spelt(category: str) -> str:
+    letters = unicodedata.normalize("NFKC", category).strip().casefold().rstrip(".")
+    return re.sub(r"[\s_-]+", " ", letters)
+
+
 def check_names(cases: list[Case], problems: Problems) -> None:
     by_id: dict[str, Case] = {}
     for case in cases:
@@ -186,8 +191,7 @@ def check_names(cases: list[Case], problems: Problems) -> None:
     for case in cases:
         spellings.setdefault(case.category, case)
     for case in spellings.values():
-        letters = unicodedata.normalize("NFKC", case.category).casefold().rstrip(".")
-        other = first.setdefault(re.sub(r"[\s_-]+", " ", letters), case)
+        other = first.setdefault(however_spelt(case.category), case)
         if other is not case:
             problems.add(
                 f'{case.where}: the category "{case.category}" is "{other.category}" '

@@ -34,6 +34,10 @@ class Target(Model):
     async def close(self) -> None:
         """Release what the calls of a run have opened."""
 
+    def unset_key(self) -> str | None:
+        """The variable that it would send as its key, if that is empty."""
+        return None
+
     def settings(self) -> Settings:
         return Settings(prices=self.prices)
 

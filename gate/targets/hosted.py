@@ -124,6 +124,9 @@ class Provider(Target):
             )
         return key
 
+    def unset_key(self) -> str | None:
+        return None if self.key() or credentials(self.base, self.headers) else self.key_name
+
     @abstractmethod
     def own_headers(self, key: str) -> dict[str, str]:
         """The headers that the provider asks for, in lower case. The key may be empty."""

@@ -62,6 +62,7 @@ def test_new_cases_do_not_block_and_removed_ones_are_listed(ws, rows):
     assert (result.ids("new"), result.ids("removed")) == (["n"], ["a-0"])
     assert [(n["kind"], n["subjects"]) for n in result.report["notices"]] == [("removed", ["a-0"])]
     assert result.report["overall"]["after"] == 6 / 7
+    assert "1 new case fails" in result.stdout
 
 
 def test_editing_a_case_hides_no_failure(ws, rows):

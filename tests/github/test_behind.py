@@ -36,9 +36,7 @@ def test_an_endpoint_that_may_be_the_pull_requests_own_is_not_the_old_side(live,
     forge.dev.write("system.md", "oslo sum.")
     job = forge.check(number := forge.open(), code=1)
     assert [case["id"] for case in job.report["cases"] if case["blocking"]] == ["oslo"]
-    assert "and behind, so a flip may come from a merge since then. To renew" in forge.comment(
-        number
-    )
+    assert "fixed since is not yet protected. To renew" in forge.comment(number)
     assert {call.system for call in server.calls} == {"oslo sum."}
 
 

@@ -7,6 +7,7 @@ from gate.github.event import Event
 from tests.github import description
 from tests.github.api_server import TOKEN
 from tests.github.forge import CASES
+from tests.model_server import refusal
 
 
 @pytest.mark.parametrize("event", ["pull_request_target", "workflow_run"])
@@ -103,3 +104,17 @@ def test_githubs_own_payloads_are_understood():
         assert (Event("push", payload).commit("before") is None) == payload["created"]
     for payload in description.payloads()["merge_group"]:
         assert len(Event("merge_group", payload).commit("merge_group.base_sha")) == 40
+
+
+def test_a_fork_is_told_why_a_server_that_needs_a_key_got_none(live, server):
+    forge = live()
+    server.answer = lambda call: refusal(401)
+    job = forge.pull_request(forge.open(), source="someone/app").run(code=2)
+    assert "OPENAI_API_KEY is empty" in job.summary
+    assert "maintainer" in job.summary
+
+
+def test_a_first_pull_request_whose_update_would_hit_the_cap_is_stopped(empty, server):
+    empty.dev.suite(CASES, server.target(), run={"max_calls": 50})
+    assert "takes 64 calls" in empty.check(empty.open(), code=2).summary
+    assert not server.calls

@@ -166,3 +166,10 @@ def test_any_wrong_value_is_refused_or_gives_a_suite_that_loads(ws, data, wrong)
             load_suite(ws.root / name)
         for name in layout.files:
             (ws.root / name).unlink()
+
+
+def test_a_category_spelt_two_ways_becomes_one(ws):
+    tests = [TEST | {"metadata": {"category": n}, "description": n + n[0]} for n in ("Pay", "pay")]
+    ws.write("p.json", CONFIG | {"tests": tests})
+    ws.gate("import", "p.json", code=0)
+    assert [(c["name"], c["cases"]) for c in ws.update().report["categories"]] == [("Pay", 2)]
