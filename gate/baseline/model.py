@@ -5,17 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from gate.core.text import digest
+from gate.core.holdout import hidden_id
 from gate.verdict.evidence import Tally
 
 VERSION = 1
 OUTPUT_CHARACTERS = 2000
 """The stored output is `clip(output, OUTPUT_CHARACTERS)`."""
-
-
-def hidden_id(case_id: str) -> str:
-    """What stands for a holdout case's id, so that a diff of the file does not name it."""
-    return f"holdout-{digest(case_id)}"
 
 
 @dataclass(slots=True)

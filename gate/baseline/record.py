@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from gate.baseline.model import OUTPUT_CHARACTERS, Entry, Limits, Setup, StoredPolicy, hidden_id
+from gate.baseline.model import OUTPUT_CHARACTERS, Entry, Limits, Setup, StoredPolicy
+from gate.core.holdout import hidden_id
 from gate.core.text import clip
 from gate.graders.base import Grade
 from gate.sampling.series import Sample

@@ -20,6 +20,13 @@ FINISH_WORDS: dict[Finish, str] = {
 }
 
 
+def no_answer(finish: Finish, said: str) -> str | None:
+    """Why there is nothing to grade, if a limit or a filter left no text."""
+    if finish in ("truncated", "filtered") and not said.strip():
+        return f"no answer: the reply was {FINISH_WORDS[finish]}"
+    return None
+
+
 @dataclass(slots=True)
 class Case:
     id: str

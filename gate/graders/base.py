@@ -14,6 +14,7 @@ from gate.core.model import Model, Name, TextOrData
 from gate.core.project import Project
 from gate.core.text import as_text, clip, one_line
 from gate.graders.extract import Extract, NothingToExtract
+from gate.graders.mistakes import refuse_placeholders
 
 
 class CannotGrade(Exception):
@@ -134,6 +135,13 @@ class Comparing(Grader):
         return case.expected if self.value is None else self.value
 
     def prepare(self, case: Case, project: Project) -> str | None:
-        if self.value is None and (case.expected is None or not as_text(case.expected).strip()):
+        if self.value is None and case.expected is None:
             raise GateError('has nothing to compare with; give the case "expected" or it a "value"')
+        if self.value is None and not as_text(case.expected).strip():
+            raise GateError(
+                '"expected" is empty; fill it in, or require an empty output with '
+                '{type: exact_match, value: ""}'
+            )
+        if self.negate:
+            refuse_placeholders(self.value, case)
         return None

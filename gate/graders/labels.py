@@ -1,7 +1,6 @@
 """People's verdicts on exact outputs, and the files that hold them."""
 
 import json
-import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from gate.core.errors import GateError, Problems
 from gate.core.exchange import Case, Output, ToolCall
+from gate.core.holdout import hidden_id
 from gate.core.json_files import parse_json, read_jsonl
 from gate.core.model import Data, Model, Name, Text, TextOrData, explain
 from gate.core.project import Project, read_text, shown
@@ -24,13 +24,6 @@ VERSION = 1
 
 _RECORDED = ("input_tokens", "output_tokens", "cost", "latency")
 """A row of a replay file may hold these too. They are no part of what is labelled."""
-
-_HIDDEN = re.compile(r"holdout-[0-9a-f]{12}")
-
-
-def hidden_id(case_id: str) -> str:
-    """What stands for a holdout case's id in a committed file. A hidden id stays as it is."""
-    return case_id if _HIDDEN.fullmatch(case_id) else f"holdout-{digest(case_id)}"
 
 
 class _Call(Model):

@@ -70,6 +70,8 @@ _TERM_AFTER = re.compile(
       | (?<={_SIGN})[\d一二三四五六七八九] | \ ?兆""",
     re.VERBOSE,
 )
+# "It is 42 [1]." cites a source. "Of 5 and 7 it is [7]" cannot be told from that, and is rarer.
+_CITATION = re.compile(r"\[\^?\d{1,2}(?:, ?\d{1,2})*\]")
 _GROUPED = {
     decimal: re.compile(
         rf"\d*|[1-9]\d{{0,2}}(?:[{group} {_SPACERS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
@@ -141,4 +143,8 @@ class Numeral:
 def numerals(text: str) -> list[Numeral]:
     if "\\" in text or "{" in text or not text.isascii():
         text = _TYPESET.sub(_untypeset, text)
+    return (_found(_CITATION.sub(" ", text)) if "]" in text else []) or _found(text)
+
+
+def _found(text: str) -> list[Numeral]:
     return [Numeral(match) for match in _NUMBER.finditer(text) if match["number"]]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gate.baseline.git import Repository
 from gate.baseline.git_suite import place_in
-from gate.baseline.model import hidden_id
 from gate.core.errors import GateError
+from gate.core.holdout import hidden_id
 from gate.core.project import read_text, shown
 from gate.jobs import history_trends as trends
 from gate.jobs.history_git import Version, contents, stored_versions

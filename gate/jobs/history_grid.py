@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter
 
-from gate.baseline.model import hidden_id
+from gate.core.holdout import hidden_id
 
 _Count = Annotated[int, Field(ge=0, lt=2**15)]
 

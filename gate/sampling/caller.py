@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from gate.core.errors import CallError, MissingKey
-from gate.core.exchange import FINISH_WORDS, Output, Request
+from gate.core.exchange import Output, Request, no_answer
 from gate.sampling.journal import Journal
 from gate.sampling.usage import Health, Meter
 from gate.suite.load import Suite
@@ -75,8 +75,8 @@ class Caller:
         self._health[role].answered()
         priced = _priced(output, request)
         self.meter.add(priced)
-        if output.finish in ("truncated", "filtered") and not output.shown.strip():
-            raise CallError(f"no answer: the reply was {FINISH_WORDS[output.finish]}")
+        if why := no_answer(output.finish, output.shown):
+            raise CallError(why)
         if key and self.journal:
             self.journal.add(key, output)
         return priced

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from gate.core.errors import CallError
-from gate.core.exchange import FINISH_WORDS, Case, Finish, Output, Request, ToolCall
+from gate.core.exchange import Case, Finish, Output, Request, ToolCall, no_answer
 from gate.core.json_files import parse_json
 from gate.core.model import Data, Name, Text, TextOrData, explain
 from gate.core.text import as_text
@@ -144,10 +144,8 @@ class Answer(Wire):
         """Why there is nothing to grade, where the answer itself says so."""
         if self.error:
             return f"an error: {as_text(self.error)}"
-        said = self.tool_calls or (self.output is not None and as_text(self.output).strip())
-        if self.finish in ("truncated", "filtered") and not said:
-            return f"no answer: the reply was {FINISH_WORDS[self.finish]}"
-        return None
+        said = "" if self.output is None else as_text(self.output)
+        return None if self.tool_calls else no_answer(self.finish, said)
 
     def given(self, latency: float | None) -> Output | None:
         """None where there is neither an output nor a call."""

@@ -15,7 +15,7 @@ CASE = {"id": "a", "input": "Oslo", "expected": "Oslo"}
         ([{"id": 1, "input": ""} | {"expected": 1}, CASE | {"id": "1"}], {}, ['duplicate id "1"']),
         ([{"id": "a", "input": "x"}], {}, ["cases.jsonl:1", "no check"]),
         ([{"input": "x", "expectd": "x"}], {}, ["cases.jsonl:1", '"expected"']),
-        ([CASE | {"expected": " "}], {}, ["cases.jsonl:1", "nothing to compare"]),
+        ([CASE | {"expected": " "}], {}, ["cases.jsonl:1", "is empty"]),
         ([CASE], {"graders": [{"type": "contains", "value": ""}]}, ["cases.jsonl:1", "empty"]),
         (
             [{"input": "x"}],

@@ -94,7 +94,7 @@ class Assertions:
                 return {"type": "regex", "name": one.kind, "pattern": _words(self.value(one))}
             case "is-json" | "contains-json":
                 schema = one.node.get("value").data and self.value(one)
-                return _json(schema) | ({} if one.kind == "is-json" else {"unwrap": "prose"})
+                return _json(schema) | ({} if one.kind == "is-json" else {"unwrap": "any_object"})
             case "latency":
                 return {"type": "latency", "max": one.threshold() / 1000}
             case "cost":
