@@ -71,7 +71,7 @@ _TERM_AFTER = re.compile(
     re.VERBOSE,
 )
 # "It is 42 [1]." cites a source. "Of 5 and 7 it is [7]" cannot be told from that, and is rarer.
-_CITATION = re.compile(r"\[\^?\d{1,2}(?:, ?\d{1,2})*\]")
+_CITATION = re.compile(r"(?<!\\sqrt)\[\^?\d{1,2}(?:, ?\d{1,2})*\]")
 _GROUPED = {
     decimal: re.compile(
         rf"\d*|[1-9]\d{{0,2}}(?:[{group} {_SPACERS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
