@@ -13,11 +13,12 @@ import sys
 import time
 from contextlib import contextmanager
 
+VECTOR = f'"embedding": {[0.1] * 384}'
+
 
 def answer(request, pad):
     if "messages" not in request:
-        vectors = [{"index": n, "embedding": [0.1] * 384} for n in range(len(request["input"]))]
-        return {"data": vectors}
+        return {"data": [{"index": n, "embedding": "?"} for n in range(len(request["input"]))]}
     text = request["messages"][-1]["content"] + " x" * (pad // 2)
     if request.get("model") == "judge":
         text = '{"reason": "fine", "pass": true}'
@@ -65,7 +66,7 @@ class Connection(asyncio.Protocol):
         return Connection.served > limit
 
     def send(self, reply, status="200 OK"):
-        body = json.dumps(reply).encode()
+        body = json.dumps(reply).replace('"embedding": "?"', VECTOR).encode()
         head = f"HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
         self.transport.write(head.encode() + b"\r\n\r\n" + body)
 

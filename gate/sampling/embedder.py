@@ -1,12 +1,13 @@
 """Gathers the texts that graders want embedded into batches, and embeds each only once."""
 
 import asyncio
-import json
 import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from pydantic_core import from_json, to_json
 
 from gate.core.errors import CallError
 from gate.core.exchange import Case, Output, Request, Settings
@@ -16,7 +17,7 @@ from gate.targets.failures import HttpFailure
 if TYPE_CHECKING:
     from gate.sampling.caller import Caller
 
-_GATHER_SECONDS = 0.01
+_GATHER_SECONDS = 0.001
 _BATCH_TEXTS = 256
 _BATCH_CHARACTERS = 200_000  # under the 300,000 tokens that OpenAI takes in one request
 _TOO_LONG = re.compile(r"too (?:long|large)|context (?:length|size)")
@@ -38,7 +39,7 @@ class Embedder:
             if key in self._vectors or key in self._sending:
                 continue
             if kept := self._caller.recall(key):
-                self._vectors[key] = array("d", json.loads(kept.text))
+                self._vectors[key] = array("d", from_json(kept.text))
                 continue
             if model not in self._open:
                 self._open[model] = {}, asyncio.create_task(self._send(model))
@@ -76,10 +77,10 @@ class Embedder:
             texts, half = sorted(batch.items(), key=lambda item: len(item[1])), len(batch) // 2
             short = await self._fetch(dict(texts[:half]), settings)
             return short | await self._fetch(dict(texts[half:]), settings)
-        for key, vector in zip(batch, json.loads(reply.text), strict=True):
+        for key, vector in zip(batch, from_json(reply.text), strict=True):
             self._vectors[key] = array("d", vector)
             if self._caller.journal:
-                self._caller.journal.add(key, Output(json.dumps(vector)))
+                self._caller.journal.add(key, Output(to_json(vector).decode()))
         return {}
 
 

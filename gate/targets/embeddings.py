@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from pydantic_core import to_json
+
 from gate.core.exchange import Output, Request
-from gate.core.text import as_text
 from gate.targets.openai import OpenAIServer, Usage, Wire
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Embeddings(OpenAIServer):
         if [vector.index for vector in ordered] != list(range(len(texts))):
             raise reply.unusable(f"expected {len(texts)} embeddings")
         return Output(
-            as_text([vector.embedding for vector in ordered]),
+            to_json([vector.embedding for vector in ordered]).decode(),
             input_tokens=(vectors.usage or Usage()).prompt_tokens,
             output_tokens=0,
         )
