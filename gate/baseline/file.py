@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from gate.baseline.model import VERSION, Baseline, Entry
 from gate.core.errors import GateError
 from gate.core.project import read_text, shown, write_text
+from gate.core.text import as_json
 
 _VERSION = re.compile(r'\s*\{\s*"version"\s*:\s*(\d{1,9})\s*,')
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -29,8 +30,7 @@ def dumps(baseline: Baseline) -> str:
         "spent": sorted(baseline.spent),
     }
     entries = TypeAdapter(list[Entry]).dump_python(baseline.cases, exclude_defaults=True)
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = ",\n".join(map(encode, sorted(entries, key=lambda entry: entry["id"])))
+    lines = ",\n".join(map(as_json, sorted(entries, key=lambda entry: entry["id"])))
     top = json.dumps(head, indent=1, ensure_ascii=False).removesuffix("\n}")
     text = f'{top},\n "cases": [\n{lines}\n ]\n}}\n'
     return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

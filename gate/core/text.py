@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+as_json = json.JSONEncoder(ensure_ascii=False).encode
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
@@ -23,7 +24,7 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     # A number that was typed as `1.10` remembers it.
-    return str(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+    return str(value) if isinstance(value, float) else as_json(value)
 
 
 def clip(text: str, limit: int) -> str:

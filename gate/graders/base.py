@@ -1,6 +1,5 @@
 """What every grader is, what it is given, and what it answers."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from gate.core.errors import GateError
 from gate.core.exchange import Case, Message, Output, Request
 from gate.core.model import Model, Name, TextOrData
 from gate.core.project import Project
-from gate.core.text import as_text, clip, one_line
+from gate.core.text import as_json, as_text, clip, one_line
 from gate.graders.extract import Extract, NothingToExtract
 from gate.graders.mistakes import refuse_placeholders
 
@@ -72,7 +71,7 @@ class Trial:
     def quote(self, value: Any, limit: int = 80) -> str:
         """A value for a reason. Clipping after redacting leaves no half of a secret."""
         text = clip(self.project.secrets.redact(as_text(value)), limit)
-        return json.dumps(text, ensure_ascii=False) if isinstance(value, str) else text
+        return as_json(text) if isinstance(value, str) else text
 
     def line(self, text: str) -> str:
         """A message of another program, as one line of a reason."""

@@ -2,22 +2,37 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gate.core.errors import StopRun
+from gate.graders import GRADERS
 from gate.sampling.caller import Caller
 from gate.sampling.journal import Journal
 from gate.sampling.pool import Pool, Progress
 from gate.sampling.usage import Meter, Usage
 from gate.suite.load import Suite
+from gate.targets import TARGETS
 
 Watcher = Callable[[Progress, Usage], None]
 """Told how the run is going, a few times a second."""
 
 _WATCH_SECONDS = 0.2
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """uvloop takes answers from the HTTP client's thread far more cheaply than asyncio's own.
+
+    But it gives a program sockets for pipes, so that a script's `> /dev/stderr` would fail.
+    """
+    if sys.platform == "win32" or "command" in TARGETS.used | GRADERS.used:
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()
 
 
 @dataclass(frozen=True)
@@ -44,7 +59,8 @@ class Session:
         return self._callers[-1]
 
     def run(self, work: Callable[[], Awaitable[object]]) -> None:
-        asyncio.run(self._run(work))
+        with asyncio.Runner(loop_factory=_new_loop) as runner:
+            runner.run(self._run(work))
 
     async def _run(self, work: Callable[[], Awaitable[object]]) -> None:
         async with AsyncExitStack() as stack:

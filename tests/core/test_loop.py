@@ -188,3 +188,11 @@ def test_a_module_that_a_command_runs_is_never_reused_once_edited(ws):
     ws.update()
     ws.write("app.py", "print('no')")
     ws.run(code=1)
+
+
+@pytest.mark.parametrize("role", ["target", "grader"])
+def test_a_script_can_open_its_standard_streams_by_name(ws, server, role):
+    script = {"type": "command", "run": ["sh", "-ec", "echo x >/dev/stderr; cat /dev/stdin"]}
+    target, graders = (script, []) if role == "target" else (server.target(), [script])
+    ws.suite(cases(1), target, graders=graders, run={"repeats": 1})
+    assert ws.update().report["overall"]["after"] == 1
