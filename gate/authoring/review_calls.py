@@ -10,13 +10,11 @@ from gate.graders.base import CannotGrade
 from gate.sampling.caller import Caller
 from gate.sampling.journal import Journal
 from gate.sampling.pool import Progress
-from gate.sampling.session import Watcher
+from gate.sampling.session import Watcher, watched
 from gate.suite.load import Suite
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_WATCH_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +52,8 @@ def call_each(
 
     async def run() -> None:
         async with Caller(suite, journal) as caller:
-            working = asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
-            while not (await asyncio.wait([working], timeout=_WATCH_SECONDS))[0]:
-                watcher(progress, caller.meter.usage)
-            await working
+            with watched(watcher, progress, caller.meter.usage):
+                await asyncio.gather(*(work(caller) for _ in range(suite.config.run.concurrency)))
 
     asyncio.run(run())
     return [results[index] if index in results else stops[0] for index in range(len(items))]

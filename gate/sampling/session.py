@@ -23,6 +23,20 @@ Watcher = Callable[[Progress, Usage], None]
 _WATCH_SECONDS = 0.2
 
 
+@contextmanager
+def watched(watcher: Watcher, progress: Progress, usage: Usage) -> Iterator[None]:
+    async def watch() -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            watcher(progress, usage)
+
+    watching = asyncio.create_task(watch())
+    try:
+        yield
+    finally:
+        watching.cancel()
+
+
 def _new_loop() -> asyncio.AbstractEventLoop:
     """uvloop takes answers from the HTTP client's thread far more cheaply than asyncio's own.
 
@@ -68,13 +82,8 @@ class Session:
                 await stack.enter_async_context(caller)
             stack.enter_context(self._interruptible())
             if self._watcher:
-                stack.callback(asyncio.create_task(self._watch(self._watcher)).cancel)
+                stack.enter_context(watched(self._watcher, self._progress, self.meter.usage))
             await work()
-
-    async def _watch(self, watcher: Watcher) -> None:
-        while True:
-            await asyncio.sleep(_WATCH_SECONDS)
-            watcher(self._progress, self.meter.usage)
 
     @contextmanager
     def _interruptible(self) -> Iterator[None]:
