@@ -83,7 +83,8 @@ def _exit_code() -> int:
 def main() -> None:
     # Start-up and a run's samples only add objects, so sweeping them for cycles is wasted time.
     gc.set_threshold(1_000_000, 50, 100)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     code = 2
     try:
         code = _exit_code()

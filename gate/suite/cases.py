@@ -150,7 +150,7 @@ def parse_case(row: Row, used: Set[str]) -> tuple[Case, list[Grader]]:
     case = Case(
         written.id or row.stem or "",
         written.input or "",
-        written.category or row.folder or "default",
+        unicodedata.normalize("NFC", written.category or row.folder or "default"),
         written.expected,
         written.context,
         sorted(set(written.tags)) if written.tags else [],

@@ -196,3 +196,10 @@ def test_a_script_can_open_its_standard_streams_by_name(ws, server, role):
     target, graders = (script, []) if role == "target" else (server.target(), [script])
     ws.suite(cases(1), target, graders=graders, run={"repeats": 1})
     assert ws.update().report["overall"]["after"] == 1
+
+
+def test_a_category_is_one_however_its_accents_are_composed(ws):
+    rows = cases(1, "caf\u00e9") + cases(1, "cafe\u0301")
+    ws.suite(rows)
+    ws.outputs(answers(rows))
+    assert [category["cases"] for category in ws.update().report["categories"]] == [2]
