@@ -1,9 +1,12 @@
 """Record, change, compare: the whole loop through the command."""
 
 import json
+import subprocess
 import sys
 
 import pytest
+
+from tests.workspace import GATE, clean_env
 
 
 def cases(count, category="default", **fields):
@@ -203,3 +206,19 @@ def test_a_category_is_one_however_its_accents_are_composed(ws):
     ws.suite(rows)
     ws.outputs(answers(rows))
     assert [category["cases"] for category in ws.update().report["categories"]] == [2]
+
+
+def test_a_regression_exits_1_through_tee(ws, rows):
+    ws.outputs(answers(rows, {"a-1"}))
+    script = ["bash", "-o", "pipefail", "-c", '"$0" run | tee log', GATE]
+    assert subprocess.run(script, cwd=ws.root, env=clean_env()).returncode == 1
+    assert "a-1" in ws.read("log")
+
+
+def test_an_edit_to_a_file_that_the_app_imports_is_run_by_default(ws):
+    ws.write("app.py", "import retriever\ndef answer(prompt): return retriever.FOUND")
+    ws.write("retriever.py", "FOUND = 'yes'")
+    ws.suite(cases(1), {"type": "python", "function": "app.py:answer"})
+    ws.update()
+    ws.write("retriever.py", "FOUND = 'nothing'")
+    assert ws.run(code=1).report["counts"]["reused"] == 0
