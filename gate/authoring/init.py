@@ -13,12 +13,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import ValidationError
 
-from gate.authoring.draft import CALLERS, Draft
+from gate.authoring.draft import Draft
 from gate.core.errors import GateError
 from gate.core.model import explain
 from gate.core.project import Project, shown, write_text
 from gate.core.text import as_text
 from gate.core.yaml_writing import yaml_text
+from gate.suite.config import CALLERS
 from gate.targets import TARGETS
 from gate.targets.hosted import Provider
 

@@ -10,14 +10,14 @@ from gate.jobs.contest import Contest
 from gate.jobs.first_round import estimate
 
 
-def dry_run(contest: Contest, *, recording: bool) -> NoReturn:
-    plans = estimate(contest, recording=recording)
+def dry_run(contest: Contest) -> NoReturn:
+    plans = estimate(contest)
     rows = [(one_line(p.category, 40), p.cases, p.reused, p.calls, p.judge_calls) for p in plans]
     headers = "Category", "Cases", "Reused", "Calls", "Judge calls"
     calls = sum(plan.calls + plan.judge_calls for plan in plans)
     lines = [tabulate(rows, headers, intfmt=",", disable_numparse=[0]), ""]
     lines.append(f"Would make {plural(calls, 'call')}. None was made.")
-    if not recording and calls and contest.after.policy.repeats is None:
+    if not contest.recording and calls and contest.after.policy.repeats is None:
         lines.append("A case or category in doubt is then run again, which adds to that.")
     if any(plan.calls for plan in plans):
         whole = all(plan.output_tokens is not None for plan in plans)

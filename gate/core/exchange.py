@@ -118,11 +118,12 @@ class Request:
         return transcript(self.messages)
 
 
+def message_text(message: Message) -> str:
+    return as_text(message.get("content") or message.get("tool_calls") or "")
+
+
 def transcript(messages: list[Message]) -> str:
-    return "\n\n".join(
-        f"{message['role']}: {as_text(message.get('content') or message.get('tool_calls') or '')}"
-        for message in messages
-    )
+    return "\n\n".join(f"{message['role']}: {message_text(message)}" for message in messages)
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ def _mind_the_update(suite: Suite, reference: Reference) -> None:
     """The merge draws more runs than the check. A first update that fails blocks its own fix."""
     if (limit := suite.config.run.max_calls) is None:
         return
-    plans = estimate(Contest(Caller(suite), reference, recording=True), recording=True)
+    plans = estimate(Contest(Caller(suite), reference, recording=True))
     if (calls := sum(plan.calls + plan.judge_calls for plan in plans)) > limit:
         text = f"Recording the baseline takes {calls:,} calls, so raise `run.max_calls` ({limit:,})"
         if reference.context.first:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gate.baseline.record import carried_over, entry_of
 from gate.core.errors import MissingKey
 from gate.core.project import shown
-from gate.core.text import one_line, plural
+from gate.core.text import plural
 from gate.jobs.contest import Contest, Heat
 from gate.results.build import fill_report
 from gate.results.observed import Observed
@@ -25,9 +25,9 @@ def conclude(contest: Contest, session: Session, kind: Kind) -> tuple[Report, li
     rulings = {heat.name: heat.ruling for heat in contest.heats if heat.ruling}
     cases = [case for h in contest.heats for case in _observed(h, rulings[h.name], contest)]
     undecided = not all(case.judged for case in cases)
-    if (stop := session.pool.stopped) and undecided:
-        report.problems = [one_line(suite.project.secrets.redact_error(str(stop)), 600)]
-        report.missing_key = isinstance(stop, MissingKey)
+    if (why := session.why_stopped) and undecided:
+        report.problems = [why]
+        report.missing_key = isinstance(session.pool.stopped, MissingKey)
     if contest.caller.unset_key and undecided:
         report.problems.append(f"{contest.caller.unset_key} is empty, so no key was sent; set it")
         report.missing_key = True

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic import ValidationError
@@ -43,10 +43,10 @@ class Heat:
     rules: Rules
     contenders: list[Contender]
     ruling: Ruling | None = None
-    baseline_runs: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.baseline_runs = baseline_runs(len(self.contenders), self.rules)
+    @cached_property
+    def baseline_runs(self) -> int:
+        return baseline_runs(len(self.contenders), self.rules)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -74,6 +74,7 @@ class Contest:
     ) -> None:
         self.caller, self.suite = caller, caller.suite
         self.reference, self.selection, self.fresh = reference, selection, fresh
+        self.recording = recording
         self.after = Baseline(
             self.suite.config.name, setup_of(self.suite), policy_of(self.suite.config), []
         )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from gate.core.errors import GateError
-from gate.core.text import one_line
 from gate.jobs.contest import Contender, Contest
 from gate.sampling.series import Series
 from gate.sampling.session import Session
@@ -13,10 +12,10 @@ from gate.verdict.referee import assess
 _CHARACTERS_PER_TOKEN = 4
 
 
-def first_round(contest: Contest, *, recording: bool) -> list[tuple[Series, int]]:
+def first_round(contest: Contest) -> list[tuple[Series, int]]:
     wanted = []
     for heat in contest.heats:
-        if recording:
+        if contest.recording:
             wanted += heat.full_depth()
         elif not isinstance(step := assess(heat.evidence, heat.rules), Ruling):
             series = {contender.evidence.id: contender.series for contender in heat.contenders}
@@ -24,17 +23,17 @@ def first_round(contest: Contest, *, recording: bool) -> list[tuple[Series, int]
     return wanted
 
 
-def collect(contest: Contest, session: Session, shard: int, shards: int, *, recording: bool) -> int:
+def collect(contest: Contest, session: Session, shard: int, shards: int) -> int:
     """Draw one shard, counted from 1, into the journal. Returns how many cases it holds."""
     # By place in the whole suite, so that jobs which disagree on what is reused never overlap.
     mine = {golden.case.id for golden in contest.suite.goldens[shard - 1 :: shards]}
-    everything = first_round(contest, recording=recording)
+    everything = first_round(contest)
     wanted = [(series, runs) for series, runs in everything if series.golden.case.id in mine]
     session.journal.start()
     session.run(lambda: session.pool.draw(wanted))
     session.journal.close()
-    if stop := session.pool.stopped:
-        raise GateError(one_line(contest.suite.project.secrets.redact_error(str(stop)), 600))
+    if why := session.why_stopped:
+        raise GateError(why)
     if errors := [series.shown_error for series, _ in wanted if series.error]:
         raise GateError(f"{len(errors):,} of {len(wanted):,} cases failed, such as: {errors[0]}")
     return len(wanted)
@@ -54,8 +53,8 @@ class Plan:
     """Of the target's calls. None without prices or a cost in the baseline."""
 
 
-def estimate(contest: Contest, *, recording: bool) -> list[Plan]:
-    runs = {s.golden.case.id: count for s, count in first_round(contest, recording=recording)}
+def estimate(contest: Contest) -> list[Plan]:
+    runs = {s.golden.case.id: count for s, count in first_round(contest)}
     plans = []
     for heat in contest.heats:
         plans.append(plan := Plan(heat.name, len(heat.contenders)))

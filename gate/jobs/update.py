@@ -6,6 +6,7 @@ from gate.baseline.model import Baseline, Entry
 from gate.baseline.record import carried_over, tells_nothing_new
 from gate.jobs.conclude import conclude
 from gate.jobs.contest import Contest
+from gate.jobs.first_round import first_round
 from gate.jobs.reference import Reference
 from gate.jobs.rounds import take_in
 from gate.results.observed import Observed
@@ -33,7 +34,7 @@ class Recording:
 def record(suite: Suite, reference: Reference, sampling: Sampling) -> Recording:
     session = Session(suite, sampling)
     contest = Contest(session.caller(suite), reference, fresh=sampling.fresh, recording=True)
-    wanted = [runs for heat in contest.heats for runs in heat.full_depth()]
+    wanted = first_round(contest)
     session.run(lambda: session.pool.draw(wanted))
     session.meter.usage.rounds = 1 if wanted else 0
     depths = {series.golden.case.id: depth for series, depth in wanted}

@@ -1,7 +1,7 @@
 """One case as the report tells it."""
 
 from gate.baseline.model import OUTPUT_CHARACTERS, Entry
-from gate.core.exchange import FINISH_WORDS
+from gate.core.exchange import FINISH_WORDS, message_text
 from gate.core.text import as_text, clip
 from gate.results.observed import Observed
 from gate.results.report import Answer, CaseResult, GradeResult, Runs
@@ -78,10 +78,7 @@ def _add_runs(result: CaseResult, series: Series) -> None:
     if series.whole:
         turns = [{"role": "user", "content": turn} for turn in golden.request.turns]
         result.request = [
-            {
-                "role": m["role"],
-                "content": redact(as_text(m.get("content") or m.get("tool_calls") or "")),
-            }
+            {"role": m["role"], "content": redact(message_text(m))}
             for m in [*golden.request.messages, *turns]
         ]
     result.outputs = _answers(series)

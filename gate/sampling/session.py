@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gate.core.errors import StopRun
+from gate.core.text import one_line
 from gate.graders import GRADERS
 from gate.sampling.caller import Caller
 from gate.sampling.journal import Journal
@@ -65,8 +66,15 @@ class Session:
         self.meter = Meter(suite.config.run.max_calls)
         self._progress = Progress()
         self.pool = Pool(suite.config.run.concurrency, self._progress)
+        self._secrets = suite.project.secrets
         self._watcher = sampling.watcher
         self._callers: list[Caller] = []
+
+    @property
+    def why_stopped(self) -> str | None:
+        """Fit to be shown."""
+        stop = self.pool.stopped
+        return one_line(self._secrets.redact_error(str(stop)), 600) if stop else None
 
     def caller(self, suite: Suite) -> Caller:
         self._callers.append(Caller(suite, self.journal, self.meter))

@@ -27,6 +27,8 @@ from gate.graders.base import Grader
 from gate.targets import AnyTarget
 from gate.targets.embeddings import Embeddings
 
+CALLERS = ("target", "judge", "embeddings")
+
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
 
@@ -133,23 +135,29 @@ class Config(Model):
         return self.baseline or f"baselines/{self.name}.json"
 
 
-def read_config(path: Path, secrets: Secrets | None = None) -> tuple[Config, Document]:
+def read_document(path: Path) -> Document:
     if not path.is_file():
         raise GateError(f"{shown(path)}: no such file; name it with -c, or start with `gate init`")
-    document = read_yaml(read_text(path), shown(path))
+    return read_yaml(read_text(path), shown(path))
+
+
+def validated(data: Any, document: Document) -> Config:
+    try:
+        return Config.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, document.where) from None
+
+
+def read_config(path: Path, secrets: Secrets | None = None) -> tuple[Config, Document]:
+    document = read_document(path)
     data, problems = document.data, Problems()
     if isinstance(data, dict):
         environment = _Environment(document, problems, secrets or Secrets())
         data = data | {
-            key: environment.expanded(data[key], (key,))
-            for key in ("target", "judge", "embeddings")
-            if key in data
+            key: environment.expanded(data[key], (key,)) for key in CALLERS if key in data
         }
     problems.raise_any()
-    try:
-        return Config.model_validate({} if data is None else data), document
-    except ValidationError as error:
-        raise explain(error, document.where) from None
+    return validated({} if data is None else data, document), document
 
 
 @dataclass

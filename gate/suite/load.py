@@ -14,7 +14,7 @@ from gate.core.yaml_files import Document
 from gate.graders.base import Grader
 from gate.suite.case_files import read_rows
 from gate.suite.cases import read_cases
-from gate.suite.config import Config, read_config
+from gate.suite.config import CALLERS, Config, read_config
 from gate.suite.golden import Golden, Lineup, request_hash
 from gate.suite.prompt import Prompt
 from gate.targets.base import Target
@@ -83,8 +83,8 @@ def load_suite(path: Path, boundary: Path | None = None) -> Suite:
 def _endpoints(
     config: Config, project: Project, document: Document, problems: Problems
 ) -> Iterator[tuple[str, Endpoint]]:
-    targets = {"target": config.target, "judge": config.judge, "embeddings": config.embeddings}
-    for key, target in targets.items():
+    for key in CALLERS:
+        target: Target | None = getattr(config, key)
         if target is None:
             continue
         with problems.gather(f"{document.where((key,))}: {key}"):

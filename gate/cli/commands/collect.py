@@ -53,7 +53,7 @@ def command(
     with watching() as watcher:
         session = Session(suite, Sampling(fresh, journal, [journal], watcher))
         contest = Contest(session.caller(suite), reference, fresh=fresh, recording=recording)
-        cases = collect(contest, session, int(match[1]), int(match[2]), recording=recording)
+        cases = collect(contest, session, int(match[1]), int(match[2]))
     typer.echo(
         f"Shard {match[0]}: {plural(cases, 'case')}, {plural(session.meter.usage.calls, 'call')}."
     )

@@ -37,7 +37,7 @@ def command(
 
         suite = load_suite(config)
         reference = local_reference(suite, baseline, base_ref)
-        plan(Contest(Caller(suite), reference, selection, fresh=fresh), recording=False)
+        plan(Contest(Caller(suite), reference, selection, fresh=fresh))
 
     def job(watcher: Watcher | None) -> Report:
         suite = load_suite(config)

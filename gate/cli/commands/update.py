@@ -33,7 +33,7 @@ def command(
 
         suite = load_suite(config)
         reference = reference_for_update(suite, baseline)
-        plan(Contest(Caller(suite), reference, fresh=fresh, recording=True), recording=True)
+        plan(Contest(Caller(suite), reference, fresh=fresh, recording=True))
 
     def job(watcher: Watcher | None) -> Report:
         suite = load_suite(config)
